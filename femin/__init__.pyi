@@ -38,6 +38,7 @@ from .interfaces.cutting import Cut as Cut
 from .interfaces.cutting import CuttableSolver as CuttableSolver
 from .interfaces.cutting import Interface as Interface
 from .interfaces.cutting import Landmarks as Landmarks
+from .interfaces.cutting import Reflection as Reflection
 from .interfaces.cutting import Region as Region
 from .interfaces.cutting import Sketch as Sketch
 from .interfaces.scene import Scene as Scene

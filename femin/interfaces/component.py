@@ -42,3 +42,8 @@ class Component(eqx.Module):
     Settings: ClassVar[type[Any]] = Settings
     revision: ClassVar[int] = 1
     """Raise this when a change of code changes results: `femin run` then redoes its work."""
+
+    @classmethod
+    def migrated(cls, record: dict[str, Any]) -> dict[str, Any]:
+        """From the stored `name`, `revision` and `settings`, those that now do the same."""
+        return record

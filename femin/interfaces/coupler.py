@@ -67,7 +67,7 @@ class Coupler(Component):
     """For a study that names none."""
 
     training_defaults: ClassVar[dict[str, Any]] = {}
-    """Values for keys of `[training]`, in place of the surrogate's own."""
+    """Values for keys of `[training]`, in place of the surrogate's own unless it keeps its loss."""
 
     surrogate_defaults: ClassVar[dict[str, Any]] = {}
     """What suits these signals, for any surrogate with settings of these names."""
@@ -84,6 +84,15 @@ class Coupler(Component):
         They are stored with the surrogate. The methods below are called on `knowing` of them.
         """
         return {}
+
+    def refine(
+        self, learned: dict[str, np.ndarray], replay: Callable[[dict[str, np.ndarray]], float]
+    ) -> dict[str, np.ndarray]:
+        """On the host: what `learn` found, or something finer if that loses too much.
+
+        `replay` gives 1 - R² of coupled runs that are fed the true targets, knowing its argument.
+        """
+        return learned
 
     def knowing(self, learned: dict[str, np.ndarray]) -> Self:
         return self
@@ -120,8 +129,20 @@ class Coupler(Component):
     def echo(self, *, key: PRNGKeyArray) -> Echo | None:
         """A random, linear stand-in for how the solver answers a wrong prediction.
 
-        With one, the core trains the surrogate on whole runs in which it hears its own errors,
-        in place of the surrogate's own loss. All targets must then have the same unit.
+        With one, the core trains the surrogate on runs in which it hears its own errors, in place
+        of the surrogate's own loss.
+        """
+        return None
+
+    @property
+    def echo_states(self) -> int:
+        """How many numbers of its own the echo carries from row to row, after the inputs."""
+        return 0
+
+    def misfit(self, change: Float[Array, " input"]) -> Array | None:
+        """From what the echo returns, errors whose squares sum to the share of variance lost.
+
+        `None` takes the error of the targets, which must then all have the same unit.
         """
         return None
 

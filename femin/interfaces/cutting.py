@@ -77,6 +77,13 @@ class Sketch(NamedTuple):
     interface: Int[np.ndarray, " interface_node"]
 
 
+class Reflection(NamedTuple):
+    """In a mirror image, channel k has `signs[k]` times the value of channel `order[k]`."""
+
+    order: Int[np.ndarray, " channel"]
+    signs: Float[np.ndarray, " channel"]
+
+
 class Cut(NamedTuple):
     """Given the forces that `full` reports at its boundary, `kept` moves as `full` does."""
 
@@ -85,6 +92,7 @@ class Cut(NamedTuple):
     interface: Interface
     sketch: Sketch | None = None
     linearise: Callable[[], LinearRegion] | None = None  # the replaced region, at time zero
+    reflections: Callable[[], list[Reflection]] = list  # that map the interface onto itself
 
 
 class CuttableSolver(Solver):

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
 import jax
 from jaxtyping import Float, PRNGKeyArray
@@ -72,6 +72,9 @@ class Surrogate(Component):
     Every floating-point array in the module is trained.
     """
 
+    rehearsal_defaults: ClassVar[dict[str, Any]] = {}
+    """Settings that suit training through a coupler's echo, for the keys that a study leaves out."""
+
     @classmethod
     @abstractmethod
     def build(cls, settings: Any, sizes: Sizes, *, key: PRNGKeyArray) -> Self:
@@ -79,7 +82,10 @@ class Surrogate(Component):
 
     @classmethod
     def training_defaults(cls, settings: Any) -> dict[str, Any]:
-        """Values for keys of `[training]` that the study leaves out."""
+        """Values for keys of `[training]` that the study leaves out, when `loss` is used.
+
+        With `"rehearse": False` among them, it is used even if the coupler has an echo.
+        """
         return {}
 
     @abstractmethod

@@ -1,8 +1,18 @@
 """The optimiser that a `[training]` table describes."""
 
+from collections.abc import Callable
+
 import optax
 
 from ..study.tables import Training
+from .soap import soap
+
+_RULES: dict[str, Callable[..., optax.GradientTransformation]] = {
+    "adamw": optax.adamw,
+    "lion": optax.lion,
+    "adamax": optax.adamaxw,
+    "soap": soap,
+}
 
 
 def optimiser(training: Training) -> optax.GradientTransformation:
@@ -13,7 +23,7 @@ def optimiser(training: Training) -> optax.GradientTransformation:
         schedule = optax.warmup_exponential_decay_schedule(
             0.0, peak, warmup, training.decay_steps, training.decay_rate
         )
-    rule = {"adamw": optax.adamw, "lion": optax.lion, "adamax": optax.adamaxw}[training.optimiser]
+    rule = _RULES[training.optimiser]
     moments = {"b2": training.second_moment} if training.second_moment else {}
     clipped = optax.chain(
         optax.clip_by_global_norm(training.clip),

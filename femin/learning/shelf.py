@@ -21,23 +21,24 @@ class Shelf(Generic[T]):
     def __init__(self, file: IO[bytes], runs: Iterable[T]) -> None:
         self._file = file
         self._offsets: list[int] = []
-        layout = None
+        self.extend(runs)
+
+    def extend(self, runs: Iterable[T]) -> None:
         for run in runs:
             arrays, rest = eqx.partition(run, eqx.is_array)
             leaves, structure = jax.tree.flatten(arrays)
             shapes = [(leaf.shape, leaf.dtype) for leaf in leaves]
-            if layout is None:
-                layout = structure, shapes
+            if not self._offsets:
                 self._rest, self._structure, self._shapes = rest, structure, shapes
                 self.run_bytes: int = sum(leaf.nbytes for leaf in leaves)
-            if (structure, shapes) != layout:
+            if (structure, shapes) != (self._structure, self._shapes):
                 raise InputError(
                     "The designs of this study differ in size or structure, which this coupler "
                     "cannot train across. Narrow the ranges in [design]."
                 )
-            self._offsets.append(file.seek(0, 2))
+            self._offsets.append(self._file.seek(0, 2))
             for leaf in leaves:
-                np.save(file, leaf, allow_pickle=False)
+                np.save(self._file, leaf, allow_pickle=False)
 
     def __len__(self) -> int:
         return len(self._offsets)

@@ -1,5 +1,6 @@
 """A trained surrogate, with all that is needed to couple it to a model and judge the result."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -40,6 +41,30 @@ class Domain(NamedTuple):
     ranges: dict[str, list[float]]
     envelope: dict[str, Float[np.ndarray, "2 channel"]]  # least and greatest value of each field
 
+    @classmethod
+    def of(
+        cls,
+        end_time: float,
+        ranges: dict[str, list[float]],
+        coupler: Coupler,
+        runs: Iterable[Fields],
+    ) -> "Domain":
+        envelope: dict[str, np.ndarray] = {}
+        for fields in runs:
+            for name, values in (fields | coupler.watched(fields)).items():
+                rows = np.vstack([envelope.get(name, values[:1]), values])
+                envelope[name] = np.array([rows.min(axis=0), rows.max(axis=0)], float)
+        return cls(end_time, ranges, envelope)
+
+
+class Schooling(NamedTuple):
+    """What training had besides the study's designs, and what its coupler loses at best."""
+
+    mirrored: str | None = None  # the parameter whose other sign gives a run's mirror image
+    blends: int = 0
+    extra: Sequence[dict[str, float]] = ()
+    replay_error: float | None = None  # 1 - R² with the true targets, if the coupler asked
+
 
 @dataclass(frozen=True, kw_only=True)
 class Trained:
@@ -55,6 +80,7 @@ class Trained:
     domain: Domain
     learned: dict[str, np.ndarray] = field(default_factory=dict)  # by the coupler
     bands: dict[str, Float[np.ndarray, " channel"]] = field(default_factory=dict)
+    schooling: Schooling = field(default_factory=Schooling)
     validations: list[Validation] = field(default_factory=list)
     train_seconds: float = 0.0
     training_key: str = ""
@@ -66,6 +92,9 @@ class Trained:
         if self.interface is None:
             return np.zeros(next(iter(self.domain.envelope.values())).shape[1], bool)
         return np.array(self.interface.rotation)
+
+    def with_weights(self, surrogate: Surrogate) -> "Trained":
+        return replace(self, driver=replace(self.driver, surrogate=surrogate))
 
     def told(self, design: Design) -> Coupled:
         values = np.array([design[name] for name in self.parameters], float)

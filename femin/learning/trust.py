@@ -12,14 +12,8 @@ from .trained import Trained
 _MARGIN = 0.1  # of the widest trained range among channels of the same field and kind
 
 
-def envelope(runs: Iterable[Fields]) -> dict[str, np.ndarray]:
-    ends = [{name: (v.min(axis=0), v.max(axis=0)) for name, v in run.items()} for run in runs]
-    return {
-        name: np.array(
-            [np.min([e[name][0] for e in ends], 0), np.max([e[name][1] for e in ends], 0)], float
-        )
-        for name in ends[0]
-    }
+def unsureness(trained, run):
+    return float(run.deviation.mean())
 
 
 def doubts(trained: Trained, design: Design, run: Run) -> list[str]:

@@ -15,7 +15,7 @@ from ..learning.trust import doubts
 from ..progress import progress_bar
 from ..study.tables import SPLITS
 from .comparison import compare
-from .examples import recordings
+from .examples import Seen
 from .workspace import Workspace
 
 
@@ -89,7 +89,7 @@ def _baselines(
         for design, full, _, _ in comparisons
     )
     coupler = trained.driver.coupler
-    training = (run.signals for run in recordings(workspace, "train", coupler))
+    training = (run.signals for run in Seen(workspace, workspace.cases("train")).examples(coupler))
     return coupler.appraise(trials, training)
 
 

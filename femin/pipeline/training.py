@@ -1,36 +1,29 @@
 """Training a study's surrogate, and choosing its weights on coupled validation runs."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
-from typing import IO
 
-import jax
 import numpy as np
 
-from ..backend import compiled
 from ..errors import DivergedError
-from ..interfaces.coupler import Fields
-from ..learning.coupled import Coupled
-from ..learning.equipping import equipped, learn
 from ..learning.evaluation import outcomes
 from ..learning.metrics import score
 from ..learning.trained import Domain, Trained, Validation
-from ..learning.trainer import Trainer
-from ..learning.trust import envelope
 from ..progress import progress_bar
 from ..storage.checkpoints import Checkpoint, read_checkpoint, write_checkpoint
 from ..storage.surrogates import DESCRIPTION, read_surrogate
 from ..storage.trees import fingerprint
-from ..study.problem import signature
 from ..study.tables import Split
 from .comparison import compare
-from .examples import scratch_file, seen_fields, shelve
-from .generation import generate_runs
-from .workspace import Workspace
+from .examples import scaled, scratch_file
+from .extra import least_sure
+from .generation import generate_runs, store_full_runs
+from .preparation import Prepared, prepare
+from .workspace import Case, Workspace
 
+_BEFORE_EXTRA = 0.5  # the share of the steps after which runs are added
 _SPLITS: tuple[Split, ...] = ("train", "validation")
 
 
@@ -38,9 +31,8 @@ def training_key(workspace: Workspace) -> str:
     study = workspace.study
     runs = [[case.path.name for case in workspace.cases(split)] for split in _SPLITS]
     choices = [study.surrogate.record(), study.coupler.record(), study.training.model_dump()]
-    return fingerprint(
-        [runs, choices, study.parameters, study.data.train_until], workspace.problem.coupler
-    )
+    data = study.data.train_until, study.data.extra_runs
+    return fingerprint([runs, choices, study.parameters, data], workspace.problem.coupler)
 
 
 def stored_surrogate(workspace: Workspace) -> Trained | None:
@@ -55,93 +47,73 @@ def train_surrogate(workspace: Workspace) -> Trained:
     if stored := stored_surrogate(workspace):
         return stored
     generate_runs(workspace, _SPLITS)
+    key = training_key(workspace)
+    path = workspace.surrogate_folder / f"checkpoint-{key}.npz"
     with scratch_file(workspace) as file:
-        untrained, trainer = _prepare(workspace, file)
-        path = workspace.surrogate_folder / f"checkpoint-{untrained.training_key}.npz"
-        _, best, validations, seconds = _fit(workspace, untrained, trainer, path)
+        prepared = prepare(workspace, file)
+        _, best, validations, seconds, extra = _fit(workspace, prepared, path)
 
+    trained, seen = prepared.untrained.with_weights(best), prepared.seen
+    if extra:
+        fields = replace(seen, cases=[*seen.cases, *map(workspace.case, extra)]).fields()
+        domain = Domain.of(*trained.domain[:2], trained.driver.coupler, fields)
+        trained = replace(trained, domain=domain, schooling=trained.schooling._replace(extra=extra))
     chosen = min(validations, key=lambda each: _rank(workspace, each))
     trained = replace(
-        untrained,
-        driver=replace(untrained.driver, surrogate=best),
+        trained,
         validations=[each._replace(chosen=each is chosen) for each in validations],
         train_seconds=seconds,
+        training_key=key,
     )
     workspace.replace_surrogate(trained)
     path.unlink()
     return trained
 
 
-def _training_fields(workspace: Workspace) -> Iterator[Fields]:
-    return (seen_fields(workspace, case) for case in workspace.cases("train"))
-
-
-def _prepare(workspace: Workspace, file: IO[bytes]) -> tuple[Trained, Trainer]:
-    study, problem = workspace.study, workspace.problem
-    learned = learn(problem, _training_fields(workspace))
-    coupler = equipped(problem.coupler, learned)
-    scaling, train, validation = shelve(workspace, coupler, file)
-    build = compiled(study.surrogate.component.build)
-    network = build(
-        study.surrogate.settings, scaling.sizes, key=jax.random.key(study.training.seed)
-    )
-    untrained = Trained(
-        driver=Coupled(network, scaling, coupler),
-        learned=learned,
-        surrogate=study.surrogate,
-        coupler=study.coupler,
-        timing=problem.timing,
-        parameters=study.parameters,
-        region=study.region,
-        reference=problem.reference,
-        signature=[] if study.region else signature(problem.nominal),
-        interface=problem.interface,
-        domain=Domain(
-            study.data.train_until or problem.end_time,
-            {name: [value, value] for name, value in (study.defaults | study.nominal).items()}
-            | {name: list(ends) for name, ends in study.ranges.items()},
-            envelope(fields | coupler.watched(fields) for fields in _training_fields(workspace)),
-        ),
-        training_key=training_key(workspace),
-    )
-    return untrained, Trainer(study.training, untrained.driver, train, validation)
-
-
-def _fit(workspace: Workspace, untrained: Trained, trainer: Trainer, path: Path) -> Checkpoint:
-    training, network = workspace.study.training, untrained.driver.surrogate
-    checkpoint = Checkpoint(trainer.start(network), network, [], 0.0)
+def _fit(workspace: Workspace, prepared: Prepared, path: Path) -> Checkpoint:
+    study, (untrained, trainer, _, _) = workspace.study, prepared
+    training, network = study.training, untrained.driver.surrogate
+    checkpoint = Checkpoint(trainer.start(network), network, [], 0.0, None)
     if path.exists():
         checkpoint = read_checkpoint(path, checkpoint)
-    learner, best, validations, seconds = checkpoint
+    learner, best, validations, seconds, extra = checkpoint
+    if extra:
+        extra = _add_runs(workspace, prepared, list(map(workspace.case, extra)))
     done = validations[-1].step if validations else 0
-    stops = np.unique(
-        np.linspace(0, training.steps, min(training.validations, training.steps) + 1).astype(int)
-    )
+    count = min(max(training.validations, 2 * bool(study.data.extra_runs)), training.steps)
+    stops = np.unique(np.linspace(0, training.steps, count + 1).astype(int))
 
-    with progress_bar(
-        f"Training {workspace.study.surrogate.name}", training.steps, done
-    ) as advance:
+    with progress_bar(f"Training {study.surrogate.name}", training.steps, done) as advance:
         for stop in stops[stops > done].tolist():
             began = perf_counter()
+            if extra is None and done >= int(_BEFORE_EXTRA * training.steps) and done:
+                cases = least_sure(workspace, untrained.with_weights(best))
+                extra = _add_runs(workspace, prepared, cases)
             learner, loss = trainer.advance(learner, range(done, stop), advance)
             held_out = trainer.validation_loss(learner.surrogate)
             if not np.isfinite([loss, held_out]).all():
                 raise DivergedError(
                     f"The loss is not finite at step {stop}. Lower training.learning_rate."
                 )
-            candidate = replace(
-                untrained, driver=replace(untrained.driver, surrogate=learner.surrogate)
-            )
-            validations = [
-                *validations,
-                Validation(stop, loss, held_out, *_coupled_scores(workspace, candidate)),
-            ]
+            scores = _coupled_scores(workspace, untrained.with_weights(learner.surrogate))
+            validations = [*validations, Validation(stop, loss, held_out, *scores)]
             if min(validations, key=lambda each: _rank(workspace, each)) is validations[-1]:
                 best = learner.surrogate
             done, seconds = stop, seconds + perf_counter() - began
-            checkpoint = Checkpoint(learner, best, validations, seconds)
+            checkpoint = Checkpoint(learner, best, validations, seconds, extra)
             write_checkpoint(path, checkpoint)
     return checkpoint
+
+
+def _add_runs(
+    workspace: Workspace, prepared: Prepared, cases: list[Case]
+) -> list[dict[str, float]]:
+    """Returns the designs that training gains. One that fails in full is left out."""
+    failed = {case.path for case, _ in store_full_runs(workspace, cases)}
+    seen = replace(prepared.seen, cases=[case for case in cases if case.path not in failed])
+    driver = prepared.untrained.driver
+    prepared.shelf.extend(scaled(seen.examples(driver.coupler), driver.scaling))
+    return [case.design for case in seen.cases]
 
 
 def _coupled_scores(

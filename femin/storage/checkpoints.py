@@ -18,10 +18,11 @@ class Checkpoint(NamedTuple):
     best: Surrogate
     validations: list[Validation]
     seconds: float
+    extra: list[dict[str, float]] | None  # the designs added, once they are chosen
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
-    facts = {"validations": checkpoint.validations, "seconds": checkpoint.seconds}
+    facts = {name: getattr(checkpoint, name) for name in ("validations", "seconds", "extra")}
     description = np.array(json.dumps(header("femin checkpoint") | facts))
     write_arrays(path, named_arrays(checkpoint[:2]) | {"description": description})
 
@@ -32,4 +33,5 @@ def read_checkpoint(path: Path, fresh: Checkpoint) -> Checkpoint:
         facts = json.loads(str(arrays["description"]))
         check_header(facts, "femin checkpoint", path)
         validations = [Validation(*validation) for validation in facts["validations"]]
-        return Checkpoint(*filled(fresh[:2], arrays), validations, facts["seconds"])
+        learner, best = filled(fresh[:2], arrays)
+        return Checkpoint(learner, best, validations, facts["seconds"], facts.get("extra"))

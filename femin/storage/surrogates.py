@@ -16,7 +16,7 @@ from ..interfaces.surrogate import Sizes
 from ..learning.coupled import Coupled
 from ..learning.equipping import equipped
 from ..learning.scaling import Scaling
-from ..learning.trained import Domain, Trained, Validation
+from ..learning.trained import Domain, Schooling, Trained, Validation
 from ..study.choice import recorded_choice
 from .atomic import write_json
 from .formats import check_header, header, reading
@@ -49,6 +49,7 @@ def write_surrogate(folder: Path, trained: Trained) -> None:
             "interface": interface and _interface_record(interface),
             "domain": domain._asdict() | {"envelope": _lists(domain.envelope)},
             "bands": _lists(trained.bands),
+            "schooling": trained.schooling._asdict(),
             "validations": [validation._asdict() for validation in trained.validations],
             "train_seconds": trained.train_seconds,
             "training_key": trained.training_key,
@@ -101,6 +102,7 @@ def read_surrogate(folder: Path | str) -> Trained:
             interface=interface,
             domain=Domain(**domain | {"envelope": _arrays(domain["envelope"])}),
             bands=_arrays(stored["bands"]),
+            schooling=Schooling(**stored.get("schooling", {})),
             validations=[Validation(**validation) for validation in stored["validations"]],
             train_seconds=stored["train_seconds"],
             training_key=stored["training_key"],

@@ -29,5 +29,6 @@ class Choice(Generic[C]):
 
 
 def recorded_choice(kind: str, record: dict[str, Any]) -> Choice[Any]:
+    record = installed().load(kind, record["name"]).migrated(record)
     component = installed().load(kind, record["name"])
     return Choice(record["name"], component, component.Settings.model_validate(record["settings"]))

@@ -5,7 +5,7 @@ import numpy as np
 from .study import Study
 from .tables import SPLITS, Split
 
-_SWEEP, _AUDIT = len(SPLITS), len(SPLITS) + 1  # random streams beside those of the splits
+_SWEEP, _AUDIT, _EXTRA = range(len(SPLITS), len(SPLITS) + 3)  # random streams beside the splits'
 
 
 def designs(study: Study, split: Split) -> list[dict[str, float]]:
@@ -21,6 +21,10 @@ def designs(study: Study, split: Split) -> list[dict[str, float]]:
 
 def sweep_designs(study: Study, wanted: int) -> list[dict[str, float]]:
     return _sampled(study, _SWEEP, wanted)
+
+
+def extra_candidates(study: Study, wanted: int) -> list[dict[str, float]]:
+    return _sampled(study, _EXTRA, wanted)
 
 
 def audit_order(study: Study, count: int) -> list[int]:

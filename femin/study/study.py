@@ -18,6 +18,7 @@ from .choice import Choice
 from .mistakes import explain
 from .overrides import Overrides
 from .responses import Response, Responses
+from .schedule import schedule
 from .source import Source, read_source
 from .tables import Data, Report, Training
 
@@ -78,14 +79,12 @@ def study_with(source: Source, usual_coupler: str) -> Study:
     surrogate = _choose(
         source, "surrogate", Surrogate, coupler.component.usual_surrogate, "parameters"
     )
-    surrogate = surrogate.with_defaults(coupler.component.surrogate_defaults)
-    training = surrogate.component.training_defaults(surrogate.settings)
-    training = coupler.component.training_defaults or training
     region = source.validated(Region, "region", tables["region"]) if "region" in tables else None
     data = source.validated(Data, "data", tables.get("data", {}))
     if data.train_until:
-        data = data.model_copy(update={"train": 1, "validation": 1, "calibration": 0, "test": 1})
-        training = training | {"select": "validation_loss"}  # a coupled run would see the rest
+        counts = {"train": 1, "extra": 0, "validation": 1, "calibration": 0, "test": 1}
+        data = data.model_copy(update=counts)
+    surrogate, training = schedule(source, surrogate, coupler, data)
     defaults = solver.component.parameters(solver.settings)
     fixed, ranges = _design(source, defaults)
     if data.train_until and ranges:
@@ -104,7 +103,7 @@ def study_with(source: Source, usual_coupler: str) -> Study:
         parameters=_told_parameters(source, defaults, ranges),
         coupler=coupler,
         data=data,
-        training=source.validated(Training, "training", training | tables.get("training", {})),
+        training=training,
         report=report,
         responses=_responses(source, defaults, report),
     )

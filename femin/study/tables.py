@@ -8,6 +8,7 @@ from ..interfaces.component import Settings
 
 MOST_DESIGNS = 100_000
 MOST_FRAMES = 500
+_FEWEST_TO_JUDGE = 32
 
 Split = Literal["train", "validation", "calibration", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "calibration", "test")
@@ -15,6 +16,7 @@ SPLITS: tuple[Split, ...] = ("train", "validation", "calibration", "test")
 
 class Data(Settings):
     train: int = Field(16, ge=1, le=MOST_DESIGNS)
+    extra: int | None = Field(None, ge=0, le=MOST_DESIGNS)  # where the surrogate is least sure
     validation: int = Field(3, ge=1, le=MOST_DESIGNS)
     calibration: int = Field(20, ge=0, le=MOST_DESIGNS)
     test: int = Field(3, ge=1, le=MOST_DESIGNS)
@@ -22,12 +24,21 @@ class Data(Settings):
     interval: PositiveFloat | None = None
     train_until: PositiveFloat | None = None  # train on the start of one run; test on the rest
 
+    @property
+    def extra_runs(self) -> int:
+        """By default none for a small study, whose gaps are too wide for a surrogate to judge."""
+        usual = self.train // 8 if self.train >= _FEWEST_TO_JUDGE else 0
+        return usual if self.extra is None else self.extra
+
 
 class Training(Settings):
+    rehearse: bool = False  # through the coupler's echo, in place of the surrogate's own loss
+    mirror: bool = True  # these two add examples that need no simulation, to a rehearsal
+    blend: bool = True
     steps: PositiveInt = 4000
     batch: int = Field(32, ge=1, le=65_536)
     shards: int = Field(2, ge=1, le=256)
-    optimiser: Literal["adamw", "lion", "adamax"] = "adamw"
+    optimiser: Literal["adamw", "lion", "adamax", "soap"] = "adamw"
     second_moment: float | None = Field(None, gt=0, lt=1)
     learning_rate: PositiveFloat = 3e-3
     weight_decay: NonNegativeFloat = 0.01

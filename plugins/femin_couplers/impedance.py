@@ -1,58 +1,61 @@
-"""Coupling by waves: the surrogate hears the outgoing one and predicts the incoming one."""
+"""The usual coupler of a region: waves, resolved as finely as the tolerated error asks."""
 
-from typing import Self
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, Self
 
-import equinox as eqx
-from pydantic import PositiveFloat
+import numpy as np
+from pydantic import Field
 
-from femin import Array, Interface, Load, Quantities, Settings, Timing
+from femin import Interface, Timing
 
-from .region import Exchange, PerChannel, RegionCoupler
+from .modes import MOST_MODES, Learned
+from .plain import PlainSettings
+from .waves import WaveCoupler
 
-
-class ImpedanceSettings(Settings):
-    window: PositiveFloat | None = None  # a duration
-    scale: PositiveFloat = 1.0  # on the impedance that the solver derives
-    displacement: bool = True  # whether it is an input too
+_MOST_TERMS = 6
 
 
-class ImpedanceCoupler(RegionCoupler):
-    """From `a = f - Z v` of the last window, the surrogate predicts `b = f + Z v` of the next.
+class ImpedanceSettings(PlainSettings):
+    tolerance: float = Field(0.003, gt=0, lt=1)  # of 1 - R²
 
-    The solver gets `f = b - Z v` at every step. The dashpot `Z` absorbs what the surrogate did not
-    expect, and does nothing where the surrogate is right.
-    """
+
+class ImpedanceCoupler(WaveCoupler):
+    """Its modes are those of displacement, velocity and force. Outside them acts the dashpot."""
 
     Settings = ImpedanceSettings
+    revision: ClassVar[int] = 2
 
-    hears_displacement: bool = eqx.field(static=True)
+    @classmethod
+    def migrated(cls, record: dict[str, Any]) -> dict[str, Any]:
+        return record | {"name": "plain"} if record["revision"] == 1 else record
 
     @classmethod
     def build(
         cls, settings: ImpedanceSettings, timing: Timing, interface: Interface | None
     ) -> Self:
         assert interface is not None
-        window = settings.window or timing.window
-        samples = max(1, round(window / timing.interval))
+        samples = max(1, round((settings.window or timing.window) / timing.interval))
+        impedance = settings.scale * interface.impedance
         return cls(
-            samples,
-            settings.scale * interface.impedance,
-            interface.rotation,
-            samples * timing.interval,
-            settings.displacement,
+            samples=samples,
+            impedance=impedance,
+            window=samples * timing.interval,
+            weight=np.sqrt(impedance),
+            tolerance=settings.tolerance,
+            terms=min(2, samples),
+            hears_displacement=settings.displacement,
+            **cls.untrained(interface, MOST_MODES),
         )
 
-    def quantities(self) -> Quantities:
-        inputs = ["wave", "displacement"] if self.hears_displacement else ["wave"]
-        return Quantities(self.labels(*inputs), self.labels("wave"), [])
+    def learn(self, runs: Iterable[dict[str, Any]]) -> Learned:
+        survey = self.survey(runs)
+        return self.learned(survey, self.enough_shapes(survey))
 
-    def inputs_after(self, exchange: Exchange) -> list[PerChannel]:
-        outgoing = exchange.force - self.impedance * exchange.velocity
-        return [outgoing, exchange.displacement] if self.hears_displacement else [outgoing]
-
-    def targets_of(self, exchange: Exchange) -> PerChannel:
-        return exchange.force + self.impedance * exchange.velocity
-
-    def load(self, targets: PerChannel, last: Exchange, phase: Array) -> Load:
-        # The wave keeps its predicted mean, and slopes through the window as it has since the last.
-        return Load(targets + phase * (targets - self.targets_of(last)), self.impedance)
+    def refine(self, learned: Learned, replay: Callable[[Learned], float]) -> Learned:
+        """Adds terms until a perfect surrogate would lose under a third of the tolerance."""
+        assert self.tolerance is not None
+        for terms in range(self.terms, min(self.samples, _MOST_TERMS) + 1):
+            learned = learned | {"terms": np.array(terms)}
+            if terms == self.samples or replay(learned) < self.tolerance / 3:
+                break
+        return learned

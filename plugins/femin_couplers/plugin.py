@@ -9,6 +9,7 @@ def femin_couplers() -> dict[str, str]:
         "force": "femin_couplers.force:ForceCoupler",
         "impedance": "femin_couplers.impedance:ImpedanceCoupler",
         "modal": "femin_couplers.modal:ModalCoupler",
+        "plain": "femin_couplers.plain:PlainCoupler",
         "remainder": "femin_couplers.remainder:RemainderCoupler",
         "rollout": "femin_couplers.rollout:RolloutCoupler",
     }

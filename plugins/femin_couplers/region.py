@@ -23,12 +23,6 @@ class Exchange(NamedTuple):
     velocity: PerChannel  # mean
     force: PerChannel  # mean
 
-    @classmethod
-    def of(cls, fields: dict[str, Any]) -> "Exchange":
-        """From samples of shape (..., sample, channel)."""
-        displacement, velocity, force = (fields[name] for name in cls._fields)
-        return cls(displacement[..., -1, :], velocity.mean(axis=-2), force.mean(axis=-2))
-
 
 class Link(NamedTuple):
     last: Exchange
@@ -53,25 +47,37 @@ class RegionCoupler(Coupler):
     def load(self, targets: PerChannel, last: Exchange, phase: Array) -> Load:
         """At `phase`, from -1/2 at the start of the window to 1/2 at its end."""
 
+    def exchange(self, fields: dict[str, Any]) -> Exchange:
+        """From samples of shape (..., sample, channel)."""
+        displacement, velocity, force = (fields[name] for name in Exchange._fields)
+        return Exchange(displacement[..., -1, :], velocity.mean(axis=-2), force.mean(axis=-2))
+
     def labels(self, *quantities: str) -> list[str]:
         kinds = ["rotational" if rotation else "linear" for rotation in self.rotation]
         return [f"{kind} {quantity}" for quantity in quantities for kind in kinds]
 
-    def signals(self, fields: dict[str, Any], solver: Solver) -> Signals:
+    def exchanges(self, fields: dict[str, Any]) -> tuple[Exchange, Exchange]:
+        """For each row of a run, that of the window before, and that of its own."""
+
         def in_windows(values: np.ndarray) -> np.ndarray:
             """The initial sample fills window 0; an incomplete last window is dropped."""
             windows = (len(values) - 1) // self.samples + 1
             index = np.maximum(np.arange(windows * self.samples) - self.samples + 1, 0)
             return values[index].reshape(windows, self.samples, -1)
 
-        now = Exchange.of({name: in_windows(values) for name, values in fields.items()})
-        before = Exchange(*(np.concatenate([values[:1], values[:-1]]) for values in now))
+        now = self.exchange({name: in_windows(values) for name, values in fields.items()})
+        return Exchange(*(np.concatenate([values[:1], values[:-1]]) for values in now)), now
+
+    def signals(self, fields: dict[str, Any], solver: Solver) -> Signals:
+        before, now = self.exchanges(fields)
         loads = _loads_by_row(self, solver, np.arange(len(now.force)))
-        inputs = np.concatenate([*self.inputs_after(before), loads], axis=-1, dtype=now.force.dtype)
-        return Signals(inputs, self.targets_of(now), inputs[:, :0], np.zeros(0))
+        precision = fields["force"].dtype
+        inputs = np.concatenate([*self.inputs_after(before), loads], axis=-1, dtype=precision)
+        return Signals(inputs, self.targets_of(now).astype(precision), inputs[:, :0], np.zeros(0))
 
     def start(self, stepper: Stepper, state: Any) -> tuple[Link, Signals]:
-        initial, nothing = Exchange(**stepper.sample(state).fields), jnp.zeros(0)
+        held = {k: jnp.tile(v, (self.samples, 1)) for k, v in stepper.sample(state).fields.items()}
+        initial, nothing = self.exchange(held), jnp.zeros(0)
         first, second = (self._link(stepper.solver, initial, jnp.asarray(row)) for row in (0, 1))
         return second, Signals(self._heard(first), self.targets_of(initial), nothing, nothing)
 
@@ -90,7 +96,8 @@ class RegionCoupler(Coupler):
             state,
             phases,
         )
-        return state, self._link(stepper.solver, Exchange.of(samples.fields), link.row + 1), samples
+        last = self.exchange(samples.fields)
+        return state, self._link(stepper.solver, last, link.row + 1), samples
 
     def region_loads(self, solver: Any, row: Array) -> Array:
         """At the mean time of the row's samples."""

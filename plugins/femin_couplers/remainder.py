@@ -20,11 +20,11 @@ from femin import (
     compiled,
 )
 
-from .impedance import ImpedanceCoupler, ImpedanceSettings
+from .plain import PlainCoupler, PlainSettings
 from .region import Exchange, Link, PerChannel
 
 
-class RemainderSettings(ImpedanceSettings):
+class RemainderSettings(PlainSettings):
     base: str = "superelement"
 
 
@@ -34,7 +34,7 @@ class RemainderLink(NamedTuple):
     guess: PerChannel  # its wave for the coming window
 
 
-class RemainderCoupler(ImpedanceCoupler):
+class RemainderCoupler(PlainCoupler):
     """The baseline hears the true outgoing wave. Its answer is an input of the surrogate too."""
 
     Settings = RemainderSettings

@@ -1,6 +1,6 @@
 """The filter itself. Equation numbers are those of Thel et al. (arXiv:2409.17758)."""
 
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import equinox as eqx
 import jax
@@ -11,10 +11,11 @@ from jaxtyping import Float, PRNGKeyArray
 from femin import Array, Prediction, Residual, Signals, Sizes, Surrogate
 
 from .networks import Gaussian, Perceptron
-from .settings import TRAINING, DVBFSettings
+from .settings import OF_THE_BOUND, REHEARSED, TRAINING, DVBFSettings
 from .transition import Advance, Transition
 
 _TYPICAL_DEVIATION = 0.05  # of a trained decoder, in scaled units; keeps the weights near one
+_LINEAR_PACE = 0.3  # the linear term closes a loop of high gain, so it learns more slowly
 
 
 class Memory(NamedTuple):
@@ -26,12 +27,14 @@ class DVBF(Surrogate):
     """An observation is a row's targets, inputs and auxiliaries; the decoder rebuilds all of it."""
 
     Settings = DVBFSettings
+    rehearsal_defaults: ClassVar[dict[str, Any]] = REHEARSED
 
     initial: Perceptron
     initial_transition: Perceptron
     encoder: Perceptron
     transition: Transition
     decoder: Perceptron
+    linear: Float[Array, "input target"] | None
     targets: int = eqx.field(static=True)
     settings: DVBFSettings = eqx.field(static=True)
 
@@ -39,6 +42,8 @@ class DVBF(Surrogate):
     def build(cls, settings: DVBFSettings, sizes: Sizes, *, key: PRNGKeyArray) -> Self:
         keys = iter(jax.random.split(key, 5))
         latent, observed = settings.latent, sizes.targets + sizes.inputs + sizes.auxiliaries
+        decoded = observed if settings.rebuilds_inputs else sizes.targets
+        linear = jnp.zeros((sizes.inputs, sizes.targets), jnp.float32)
 
         def network(inputs: int, widths: tuple[int, ...], outputs: int) -> Perceptron:
             return Perceptron(inputs, widths, outputs, settings.skips, key=next(keys))
@@ -50,14 +55,17 @@ class DVBF(Surrogate):
             initial_transition=network(latent, settings.initial_transition, latent),
             encoder=network(sizes.inputs + 2 * sizes.targets, settings.encoder, 2 * latent),
             transition=Transition(settings, sizes.parameters, key=next(keys)),
-            decoder=network(latent, settings.decoder, 2 * observed),
+            decoder=network(latent, settings.decoder, 2 * decoded),
+            linear=linear if settings.linear else None,
             targets=sizes.targets,
             settings=settings,
         )
 
     @classmethod
     def training_defaults(cls, settings: DVBFSettings) -> dict[str, Any]:
-        return TRAINING[settings.preset]
+        return TRAINING[settings.preset] | {
+            "rehearse": not OF_THE_BOUND & settings.model_fields_set
+        }
 
     def init(self, first: Signals) -> Memory:
         padded = jnp.tile(_observation(first), (self.settings.initial_rows, 1))
@@ -67,8 +75,9 @@ class DVBF(Surrogate):
     def step(self, memory: Memory, inputs: Array) -> tuple[Memory, Prediction]:
         advance = self.transition.given(memory.parameters)
         posterior, _ = self._filter(advance, self._target_decoder(), memory.latent, inputs, None)
-        prediction = Gaussian.from_heads(self._target_decoder()(posterior.mean))
-        return memory._replace(latent=posterior.mean), Prediction(*prediction)
+        mean, deviation = Gaussian.from_heads(self._target_decoder()(posterior.mean))
+        prediction = Prediction(mean + self._direct(inputs), deviation)
+        return memory._replace(latent=posterior.mean), prediction
 
     def sample_rows(self, rows: int, *, key: PRNGKeyArray) -> Array:
         length = min(self.settings.window, rows)
@@ -111,11 +120,16 @@ class DVBF(Surrogate):
         )
         # Seitzer et al. (2022): without this weight, rows that are hard to predict are given up on.
         weight = lax.stop_gradient(likelihood.deviation / _TYPICAL_DEVIATION) ** (2 * settings.beta)
-        misfit = weight * likelihood.negative_log_likelihood(observed)
+        direct = self._direct(jnp.concatenate([example.inputs[:1], inputs]))
+        decoded = observed.at[:, : self.targets].subtract(direct)[:, : weight.shape[1]]
+        misfit = weight * likelihood.negative_log_likelihood(decoded)
         targets, others = jnp.split(misfit, [self.targets], axis=1)
         standard = Gaussian(jnp.zeros_like(first), jnp.ones_like(first))
         regulariser = divergence.sum() + start.divergence_from(standard).sum()
         return (targets.sum() + settings.input_weight * others.sum() + regulariser) / len(rows)
+
+    def _direct(self, inputs: Array) -> Array | float:
+        return 0.0 if self.linear is None else _LINEAR_PACE * inputs @ self.linear
 
     def _start(self, opening: Float[Array, "row observed"], parameters: Array) -> Gaussian:
         """Eq. 28."""
@@ -137,6 +151,8 @@ class DVBF(Surrogate):
 
     def _target_decoder(self) -> Perceptron:
         """The decoder without the outputs for inputs and auxiliaries, which only the loss needs."""
+        if not self.settings.rebuilds_inputs:
+            return self.decoder
 
         def for_targets(heads: Array) -> Array:
             return jnp.concatenate(

@@ -45,6 +45,24 @@ _PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 
+# Rehearsal trains the filter as it runs when coupled, so what only the bound needs is left out.
+REHEARSED = {
+    "latent": 48,
+    "systems": 2,
+    "bound": 0.015,
+    "initial_rows": 1,
+    "initial": (32,),
+    "initial_transition": (),
+    "encoder": (128,),
+    "mixing": (16,),
+    "decoder": (96,),
+    "skips": False,
+    "rebuilds_inputs": False,
+    "linear": True,
+    "slowest": 300.0,
+}
+OF_THE_BOUND = {"window", "noise", "from_start", "beta", "input_weight"}
+
 # The paper gives no number of updates; this is about 30 passes over its windows.
 _LION = {"optimiser": "lion", "steps": 10_000, "batch": 256, "warmup_steps": 300, "select": "nll"}
 TRAINING: dict[str, dict[str, Any]] = {
@@ -71,6 +89,9 @@ class DVBFSettings(Settings):
     from_start: float = Field(0.3, ge=0, le=1)
     beta: float = Field(0.5, ge=0, le=1)
     input_weight: NonNegativeFloat = 0.3
+    rebuilds_inputs: bool = True  # whether the decoder has outputs for them
+    linear: bool = False  # a linear term from the inputs to the mean of the targets
+    slowest: float = Field(1.0, ge=1, le=1e6)  # latent states start this much slower than others
 
     @model_validator(mode="before")
     @classmethod

@@ -32,7 +32,9 @@ class Transition(eqx.Module):
         noise = jax.random.normal(matrix_key, (size, systems, latent), jnp.float32)
         self.matrices = noise * 0.3 * (systems * size) ** -0.5
         # With the mixing factors at about a half, both deviations start near 0.2.
-        self.spreads = jnp.full((2, systems, latent), jnp.log(0.4 / systems), jnp.float32)
+        # A state forgets at a rate that goes with the square of its deviation.
+        paces = settings.slowest ** jnp.linspace(-0.75, 0.25, latent, dtype=jnp.float32)
+        self.spreads = jnp.tile(jnp.log(0.4 / systems * paces**0.5), (2, systems, 1))
         self.bound = settings.bound
 
     def given(self, parameters: Float[Array, " parameter"]) -> Advance:

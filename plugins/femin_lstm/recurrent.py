@@ -37,7 +37,10 @@ class Recurrent(Surrogate):
 
     @classmethod
     def training_defaults(cls, settings: RecurrentSettings) -> dict[str, Any]:
-        return {"steps": 8000, "batch": 32} if settings.window else {"steps": 4000, "batch": 8}
+        size = {"steps": 8000, "batch": 32} if settings.window else {"steps": 4000, "batch": 8}
+        return size | {
+            "rehearse": not RecurrentSettings.model_fields.keys() & settings.model_fields_set
+        }
 
     def step(self, memory: Memory, inputs: Array) -> tuple[Memory, Prediction]:
         memory, output = self.recur(memory, inputs)

@@ -55,10 +55,11 @@ class PGML(Surrogate):
 
     @classmethod
     def training_defaults(cls, settings: PGMLSettings) -> dict[str, Any]:
+        own = {"rehearse": not {"window", "noise", "dropout"} & settings.model_fields_set}
         if settings.preset == "default":
-            return {"steps": 4000, "batch": 32, "shards": 2 if settings.window > 32 else 1}
+            return own | {"steps": 4000, "batch": 32, "shards": 2 if settings.window > 32 else 1}
         small = settings.preset == "paper-sdof"
-        return ADAMAX | {"steps": 150_000 if small else 10_000, "shards": 1 if small else 2}
+        return own | ADAMAX | {"steps": 150_000 if small else 10_000, "shards": 1 if small else 2}
 
     def init(self, first: Signals) -> Memory:
         if self.initial is None:

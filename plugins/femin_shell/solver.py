@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import equinox as eqx
@@ -37,6 +38,7 @@ from .mesh import Scalar
 from .model import Model
 from .monitors import monitors
 from .port import Port
+from .reflections import reflections
 from .region import FoundRegion, replaced_faces
 from .scene import scene
 from .settings import DAMPING, ShellSettings
@@ -102,7 +104,8 @@ class Shell(CuttableSolver):
 
             return linear_region(model, parts.replaced, parts.interface)
 
-        return Cut(full, kept, parts.interface, parts.sketch, linearise)
+        mirrors = partial(reflections, model, parts.interface)
+        return Cut(full, kept, parts.interface, parts.sketch, linearise, mirrors)
 
     @classmethod
     def find_region(

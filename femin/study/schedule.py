@@ -1,0 +1,36 @@
+"""How a surrogate is trained, where the study leaves that to the surrogate and its coupler."""
+
+from ..interfaces.coupler import Coupler
+from ..interfaces.surrogate import Surrogate
+from .choice import Choice
+from .source import Source
+from .tables import Data, Training
+
+_USUAL_RUNS, _MOST_RUNS = 16, 256  # a rehearsal grows longer from the first to the second
+
+
+def schedule(
+    source: Source, surrogate: Choice[Surrogate], coupler: Choice[Coupler], data: Data
+) -> tuple[Choice[Surrogate], Training]:
+    """The surrogate with the defaults that suit its training, and that training."""
+    given, couplers = source.tables.get("training", {}), coupler.component.training_defaults
+    echoes = coupler.component.echo is not Coupler.echo
+    wishes = surrogate.component.training_defaults(surrogate.settings) | couplers
+    usual = {"rehearse": echoes and wishes.get("rehearse", True)}
+    rehearse = source.validated(Training, "training", usual | given).rehearse
+    if rehearse and not echoes:
+        problem = f"the coupler {coupler.name!r} has no echo to rehearse with. Leave it out."
+        raise source.error("training", "rehearse", problem)
+
+    surrogate = surrogate.with_defaults(coupler.component.surrogate_defaults)
+    if rehearse:
+        surrogate = surrogate.with_defaults(surrogate.component.rehearsal_defaults)
+    defaults = surrogate.component.training_defaults(surrogate.settings)
+    if couplers and rehearse == echoes:
+        defaults = couplers
+    if rehearse and "steps" in defaults:
+        longer = (min(max(data.train, _USUAL_RUNS), _MOST_RUNS) / _USUAL_RUNS) ** (2 / 3)
+        defaults = defaults | {"steps": int(round(defaults["steps"] * longer, -1))}
+    if data.train_until:
+        defaults = defaults | {"select": "validation_loss"}  # a coupled run would see the rest
+    return surrogate, source.validated(Training, "training", defaults | usual | given)

@@ -1,0 +1,91 @@
+"""Coupling by waves in modes, which `impedance` and `modal` share."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import PRNGKeyArray
+
+from femin import Array, Echo, Load, Quantities
+
+from .kept import Springs, shares
+from .modes import Learned, ModeCoupler, PerMode
+from .region import Exchange
+
+
+class WaveCoupler(ModeCoupler):
+    """The surrogate predicts `b = f + Z v`, and the solver gets `f = b - Z v` at every step.
+
+    The dashpot `Z` absorbs what the surrogate did not expect, and does nothing where it is right.
+    Within a window, velocity, force and wave are polynomials in time with `terms` coefficients.
+    """
+
+    terms: int = eqx.field(static=True, default=1)
+    hears_displacement: bool = eqx.field(static=True, default=True)
+
+    def knowing(self, learned: Learned) -> Self:
+        return replace(super().knowing(learned), terms=int(learned.get("terms", self.terms)))
+
+    def quantities(self) -> Quantities:
+        velocity, force, wave = (
+            [f"{name} {term}" for term in range(self.terms)] for name in ("velocity", "force", "b")
+        )
+        return self.ranked(["displacement", *velocity, *force], wave)
+
+    def exchange(self, fields: dict[str, Any]) -> Exchange:
+        """Velocity and force have an axis of terms before that of the channels."""
+        phases = (np.arange(self.samples) + 0.5) / self.samples - 0.5
+        moments = self._polynomials(phases[:, None]).T / self.samples
+        velocity, force = (moments @ fields[name] for name in ("velocity", "force"))
+        return Exchange(fields["displacement"][..., -1, :], velocity, force)
+
+    def inputs_after(self, exchange: Exchange) -> list[PerMode]:
+        displacement, *rates = self.in_modes(exchange)
+        flat = (terms.reshape(*terms.shape[:-2], -1) for terms in rates)
+        return [displacement * self.hears_displacement, *flat]
+
+    def targets_of(self, exchange: Exchange) -> PerMode:
+        _, velocity, force = self.inputs_after(exchange)
+        return force + velocity
+
+    def load(self, targets: PerMode, last: Exchange, phase: Array) -> Load:
+        wave = self._polynomials(phase) @ targets.reshape(self.terms, -1)
+        if self.terms == 1:  # it slopes through the window as it has since the last
+            wave += phase * (targets - self.targets_of(last))
+        return Load(self.weight * (self.shapes @ wave), self.impedance)
+
+    def mean(self, rate: PerMode) -> PerMode:
+        return rate[..., 0, :]
+
+    def echo(self, *, key: PRNGKeyArray) -> Echo:
+        """A wrong wave meets a spring behind the dashpot. Its faster terms divide at random."""
+        spring_key, share_key = jax.random.split(key)
+        stiffness, holding = Springs.random(self.modes, 100, 1, key=spring_key)
+        stiff = shares(self.modes, key=share_key)
+
+        def answer(change: Array, error: Array) -> Array:
+            totals, displacement, _, force, loads = self._groups(change)
+            wave = error.reshape(self.terms, -1)
+            mean = (holding * force[: self.modes] + stiffness * wave[0]) / (1 + stiffness)
+            force = jnp.append(mean, stiff * wave[1:])
+            displacement += self.window * (wave[0] - mean)
+            heard = self.summed(totals, mean), displacement, error - force, force, loads
+            return jnp.concatenate(heard)
+
+        return answer
+
+    def misfit(self, change: Array) -> Array:
+        return self.weighed(*self._groups(change)[1:4])
+
+    def _groups(self, change: Array) -> list[Array]:
+        return jnp.split(change, self.modes * np.cumsum([self.totals, 1, self.terms, self.terms]))
+
+    def _polynomials(self, phase: Any) -> Any:
+        """At `phase`. Over the samples of a window they are orthogonal, with a mean square of 1."""
+        powers = np.arange(self.terms)
+        phases = (np.arange(self.samples)[:, None] + 0.5) / self.samples - 0.5
+        gram = (phases**powers).T @ phases**powers / self.samples
+        return phase**powers @ np.linalg.inv(np.linalg.cholesky(gram)).T
