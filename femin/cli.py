@@ -35,6 +35,7 @@ _USUAL = {
     "notes",
     "trusted",
     "doubts",
+    "trust_lost_at",
 }
 
 Study = Annotated[str, typer.Argument(help="A study file, or a built-in name such as box-impact.")]
@@ -99,6 +100,7 @@ def sweep(
     ] = None,
     confirm: Annotated[int, typer.Option(metavar="N", help="Rerun the best N in full.")] = 5,
     audit: Annotated[int, typer.Option(metavar="N", help="Rerun a random N in full.")] = 0,
+    rerun: Annotated[bool, typer.Option(help="Rerun untrusted designs in full.")] = True,
     scheduler: Scheduler = None,
 ) -> None:
     """Run many designs coupled, rank them by the responses and confirm the best."""
@@ -110,6 +112,7 @@ def sweep(
         from_file=from_file,
         confirm=confirm,
         audit=audit,
+        rerun=rerun,
         scheduler=scheduler,
     )
     folder = output or Path("out", summary["study"])
@@ -142,10 +145,9 @@ def simulate(
     for line in fact_lines({name: summary[name] for name in summary if name not in _USUAL}):
         print(line)
     if "trusted" in summary:
-        doubts = "; ".join(summary["doubts"])
-        print(
-            f"Not trusted: {doubts}." if doubts else "Trusted: the run stayed within its training."
-        )
+        doubts, time = "; ".join(summary["doubts"]), summary["trust_lost_at"]
+        trusted = "Trusted: the run stayed within its training."
+        print(f"Not trusted from time {time:g}: {doubts}." if doubts else trusted)
     files = {"History": "history.csv", "ParaView": "results.vtkhdf", "Page": "simulation.html"}
     for label, name in files.items():
         if (folder / name).exists():
@@ -233,5 +235,6 @@ def _print_metrics(metrics: dict[str, Any], output: Path | None) -> None:
             print(f"  {name:<14}{scores['r2']:.4f}" + ("" if error is None else f"  {error:.2g}"))
     for line in response_lines(metrics):
         print(line)
+    print(f"Not trusted: {metrics['untrusted']} of {metrics['designs']['test']}")
     print(f"Speed-up over the full model: {metrics['speedup']:.2f}")
     print(f"Report: {(output or Path('out', metrics['study'])) / 'report.html'}")

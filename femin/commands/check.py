@@ -52,7 +52,7 @@ def check(
     folder = Path(output) if output else Path("out", f"{Path(measured).stem}-check")
     with claimed(folder, "check.csv", "check.json", "check.png"):
         with progress_bar(f"Predicting {job.name}", 1) as advance:
-            run, found = job.predict(advance)
+            run, (found, _) = job.predict(advance)
         columns, departures = {"time": time}, []
         for name, deviation in job.probe_deviations(run).items():
             values = table.column(name)

@@ -51,8 +51,8 @@ def simulate(
             progress_bar(f"Simulating {job.name}", 1) as advance,
             recording(job.stepper.solver, job.frames, folder / RESULTS) as seen,
         ):
-            history, summary = job.simulate(advance, seen)
-        summary |= responses(history)
+            run, history, summary = job.simulate(advance, seen)
+        summary |= responses(run)
         summary["notes"] += seen.notes
         summary |= {name: value for name, value in seen.outcome.items() if name not in summary}
         write_csv(folder / HISTORY, history)

@@ -28,6 +28,8 @@ def sweep_lines(summary: dict[str, Any]) -> Iterator[str]:
         "{designs} designs: {feasible} feasible, {pareto} Pareto-optimal, {trusted} trusted, "
         "{failed} failed"
     ).format_map(summary["counts"])
+    if untrusted := summary["counts"]["rerun_untrusted"]:
+        yield f"The {untrusted} that are not trusted were rerun in full, and are ranked by that."
     best = [summary["designs"][number - 1] for number in summary["best"]]
     if best:
         yield from fact_lines({"best": list(map(_best, best))})
@@ -54,7 +56,7 @@ def _best(row: dict[str, Any]) -> dict[str, Any]:
     if row["full"]:
         in_full = "feasible" if row["feasible_full"] else "breaks a limit"
     verdicts = {"feasible": row["feasible"], "trusted": row["trusted"], "in full": in_full}
-    return {"number": row["number"]} | row["design"] | row["coupled"] | verdicts
+    return {"number": row["number"]} | row["design"] | row["responses"] | verdicts
 
 
 def _errors(name: str, scores: dict[str, Any]) -> str:

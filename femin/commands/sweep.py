@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import DivergedError, InputError
+from ..pipeline.calibration import calibrate_surrogate
 from ..pipeline.sweep_designs import choose_designs
 from ..pipeline.sweep_table import table_row
 from ..pipeline.sweeping import run_sweep
@@ -27,12 +28,13 @@ def sweep(
     from_file: str | Path | None = None,
     confirm: int = 5,
     audit: int = 0,
+    rerun: bool = True,
     scheduler: str | None = None,
 ) -> dict[str, Any]:
     """Run many designs coupled, after training if need be. Returns the content of `sweep.json`.
 
     `designs` are sampled, or a CSV file lists them. The best `confirm` of them, and a random
-    sample of `audit`, are run again in full.
+    sample of `audit`, are run again in full. With `rerun`, so is every design that is not trusted.
     """
     if designs is not None and from_file is not None:
         raise InputError("Give either --designs, to sample, or --from, not both.")
@@ -44,8 +46,8 @@ def sweep(
     with open_workspace(study, output, overrides, scheduler) as workspace:
         file = None if from_file is None else Path(from_file).expanduser()
         candidates = choose_designs(workspace, designs, file)
-        trained = train_surrogate(workspace)
-        summary = run_sweep(workspace, trained, candidates, confirm, audit)
+        trained = calibrate_surrogate(workspace, train_surrogate(workspace))
+        summary = run_sweep(workspace, trained, candidates, confirm, audit, rerun)
         rows, folder = summary["designs"], workspace.folder
         page = render_sweep(workspace.study, summary)
         workspace.remove_sweep()  # the three files are never of different sweeps

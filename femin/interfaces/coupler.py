@@ -176,6 +176,10 @@ class Coupler(Component):
         """
         return fields
 
+    def unheard(self, fields: Fields) -> Float[np.ndarray, " sample"] | None:
+        """On the host: the size of any interface motion that the inputs leave out."""
+        return None
+
     def appraise(
         self, trials: Iterable[Trial], training: Iterable[Signals]
     ) -> dict[str, dict[str, float | None]]:

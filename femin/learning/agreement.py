@@ -8,6 +8,7 @@ import numpy as np
 from ..engine.run import Run
 from ..study.responses import SECONDS, Response, Responses
 from .evaluation import Comparison
+from .metrics import Z_95
 from .rating import Rating, rate
 from .responses import response_curve, response_values
 
@@ -61,6 +62,9 @@ def summarise_responses(
             means = {key: float(np.mean([r[key] for r in ratings])) for key in Rating._fields}
             rating = ratings[0] | means | {"worst_overall": min(r["overall"] for r in ratings)}
         summary[name] = error_summary([row["error"] for row in rows]) | {"rating": rating}
+        if banded := [row for row in rows if "deviation" in row]:
+            inside = [abs(r["coupled"] - r["full"]) <= Z_95 * r["deviation"] for r in banded]
+            summary[name]["picp"] = float(np.mean(inside))
     return summary
 
 

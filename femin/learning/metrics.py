@@ -75,6 +75,7 @@ def _score(outcomes: Sequence[Outcome], channels: Any, variance: Variance) -> di
         scores[name] = {
             "mse": mse,
             "scaled_mse": mse / span**2 if span else None,
+            "range": span,
             "r2": None if left is None else 1 - left,
             "worst_relative_l2": max(
                 (

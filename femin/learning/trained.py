@@ -9,6 +9,7 @@ from jaxtyping import Bool, Float
 
 from ..engine.loop import Observer, integrate, unobserved
 from ..engine.run import Run
+from ..engine.sampling import count
 from ..errors import DivergedError
 from ..interfaces.coupler import Coupler, Fields, Timing
 from ..interfaces.cutting import Interface, Region
@@ -17,7 +18,9 @@ from ..interfaces.stepper import Stepper
 from ..interfaces.surrogate import Surrogate
 from ..progress import Advance, ignore
 from ..study.choice import Choice
+from .bands import Band
 from .coupled import Coupled
+from .expectation import Expectation
 
 _RUNAWAY = 1000
 
@@ -79,7 +82,10 @@ class Trained:
     interface: Interface | None
     domain: Domain
     learned: dict[str, np.ndarray] = field(default_factory=dict)  # by the coupler
-    bands: dict[str, Float[np.ndarray, " channel"]] = field(default_factory=dict)
+    bands: dict[str, Band] = field(default_factory=dict)
+    response_bands: dict[str, float] = field(default_factory=dict)  # by their definitions
+    expectation: Expectation | None = None
+    limits: dict[str, float] = field(default_factory=dict)  # of the gauges
     schooling: Schooling = field(default_factory=Schooling)
     validations: list[Validation] = field(default_factory=list)
     train_seconds: float = 0.0
@@ -92,6 +98,11 @@ class Trained:
         if self.interface is None:
             return np.zeros(next(iter(self.domain.envelope.values())).shape[1], bool)
         return np.array(self.interface.rotation)
+
+    @property
+    def samples(self) -> int:
+        """Of a run as long as those of training."""
+        return count(self.domain.end_time, self.timing.interval)
 
     def with_weights(self, surrogate: Surrogate) -> "Trained":
         return replace(self, driver=replace(self.driver, surrogate=surrogate))
@@ -132,4 +143,9 @@ class Trained:
 
     def deviations(self, run: Run) -> Fields:
         """Calibrated, if there were designs to calibrate on."""
-        return {name: self.bands.get(name, 1) * values for name, values in self.spread(run).items()}
+        return {
+            name: self.bands[name].deviation(run.fields, values, self.samples)
+            if name in self.bands
+            else values
+            for name, values in self.spread(run).items()
+        }

@@ -1,32 +1,57 @@
-"""Whether a coupled run stayed within what its surrogate was trained on."""
+"""The verdict on a coupled run. It needs no true answer, and a good one does not prove the run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..engine.run import Run
-from ..interfaces.coupler import Fields
 from ..interfaces.solver import Design
+from .expectation import Expectation
+from .gauges import GAUGES, readings
 from .trained import Trained
 
 _MARGIN = 0.1  # of the widest trained range among channels of the same field and kind
 
 
-def unsureness(trained, run):
-    return float(run.deviation.mean())
+class Verdict(NamedTuple):
+    doubts: list[str]  # the earliest first
+    trust_lost_at: float | None  # a time
+
+    def record(self) -> dict[str, Any]:
+        return {"trusted": not self.doubts} | self._asdict()
 
 
-def doubts(trained: Trained, design: Design, run: Run) -> list[str]:
-    """Reasons not to trust `run`. It needs no true answer, and finding none does not prove one."""
-    domain, found = trained.domain, []
+def verdict(trained: Trained, design: Design, run: Run) -> Verdict:
+    found = [
+        *_of_design(trained, design, run),
+        *_of_ranges(trained, run),
+        *_of_gauges(trained, run),
+    ]
+    found.sort(key=lambda doubt: doubt[0])
+    return Verdict([reason for _, reason in found], float(found[0][0]) if found else None)
+
+
+def unsureness(trained: Trained, expectation: Expectation, run: Run) -> tuple[float, float]:
+    """To rank runs by: the surrogate's deviation and, where it has none of its own, its surprise."""
+    assert run.deviation is not None
+    surprise = expectation.surprise(trained.driver.coupler.watched(run.fields))
+    return float(run.deviation.mean()), float(surprise[-1])
+
+
+def _of_design(trained: Trained, design: Design, run: Run) -> Iterator[tuple[float, str]]:
+    domain = trained.domain
     for name, (low, high) in domain.ranges.items():
         if name in design and not low <= design[name] <= high:
             trained_on = f"range {low:g} to {high:g}" if low < high else f"value {low:g}"
-            found.append(f"{name} = {design[name]:g} is outside the trained {trained_on}")
+            yield 0.0, f"{name} = {design[name]:g} is outside the trained {trained_on}"
     if run.time[-1] > domain.end_time + trained.timing.interval:
-        found.append(f"the run goes on past the trained end time {domain.end_time:g}")
+        yield domain.end_time, f"the run goes on past the trained end time {domain.end_time:g}"
+
+
+def _of_ranges(trained: Trained, run: Run) -> Iterator[tuple[float, str]]:
     for name, values in trained.driver.coupler.watched(run.fields).items():
-        lowest, highest = domain.envelope[name]
+        lowest, highest = trained.domain.envelope[name]
         width = highest - lowest
         rotation = trained.rotation if name in run.fields else np.zeros(len(width), bool)
         margin = _MARGIN * np.array([width[rotation == kind].max(initial=0) for kind in (0, 1)])
@@ -34,5 +59,13 @@ def doubts(trained: Trained, design: Design, run: Run) -> list[str]:
         outside = (values < lowest - margin) | (values > highest + margin)
         if outside.any():
             time = run.time[outside.any(axis=1).argmax()]
-            found.append(f"{name} leaves the range seen in training at time {time:g}")
-    return found
+            yield time, f"{name} leaves the range seen in training at time {time:g}"
+
+
+def _of_gauges(trained: Trained, run: Run) -> Iterator[tuple[float, str]]:
+    if trained.expectation is None:
+        return
+    for name, values in readings(trained.driver.coupler, trained.expectation, run).items():
+        if (over := values > trained.limits[name]).any():
+            time = trained.timing.interval * int(trained.expectation.span) * over.argmax()
+            yield time, f"{GAUGES[name].reason}, from time {time:g}"

@@ -10,8 +10,9 @@ from ..interfaces.coupler import Trial
 from ..learning.agreement import compare_responses, summarise_responses
 from ..learning.evaluation import Comparison, Evaluation, after_start, outcomes
 from ..learning.metrics import Outcome, score
+from ..learning.response_bands import response_deviations
 from ..learning.trained import Trained
-from ..learning.trust import doubts
+from ..learning.trust import verdict
 from ..progress import progress_bar
 from ..study.tables import SPLITS
 from .comparison import compare
@@ -30,15 +31,23 @@ def evaluate(
     timings = _timings(workspace, trained, comparisons)
     coupled_seconds = timings["coupled_solve_seconds"]
     responses = _responses(workspace, comparisons)
+    for each, values in zip(comparisons, responses, strict=True):
+        known = response_deviations(trained, study.responses, each.coupled) if each.coupled else {}
+        for name, deviation in known.items():
+            values[name]["deviation"] = deviation
+    tests = [_design_metrics(workspace, trained, each) for each in comparisons]
     metrics = {
         "study": study.name,
         "solver": study.solver.name,
         "surrogate": study.surrogate.name,
         "coupler": study.coupler.name,
-        "designs": {split: getattr(study.data, split) for split in SPLITS},
+        "designs": {split: getattr(study.data, split) for split in SPLITS}
+        | {"extra": len(trained.schooling.extra)},
+        "replay_error": trained.schooling.replay_error,
         "variance": study.report.variance,
         "calibrated": bool(trained.bands),
         "diverged": len(cases) - len(finished),
+        "untrusted": sum(not row.get("trusted") for row in tests),
         "coupled": score(finished, trained.rotation, study.report.variance) if finished else None,
         "responses": summarise_responses(study.responses, responses),
         "speedup": coupled_seconds and timings["full_solve_seconds"] / coupled_seconds,
@@ -47,10 +56,7 @@ def evaluate(
         "region_baselines": {
             name: _region_baseline(workspace, trained, runs) for name, runs in baselines.items()
         },
-        "test": [
-            _design_metrics(workspace, trained, each) | {"responses": values}
-            for each, values in zip(comparisons, responses, strict=True)
-        ],
+        "test": [row | {"responses": values} for row, values in zip(tests, responses, strict=True)],
     }
     return Evaluation(metrics, comparisons)
 
@@ -100,8 +106,7 @@ def _design_metrics(workspace: Workspace, trained: Trained, each: Comparison) ->
     return {
         "design": each.design,
         "r2": {name: scores[name]["r2"] for name in [*each.full.fields, "combined"]},
-        "doubts": doubts(trained, each.design, each.coupled),
-    }
+    } | verdict(trained, each.design, each.coupled).record()
 
 
 def _timings(

@@ -7,6 +7,7 @@ from ..errors import InputError
 from ..learning.trained import Trained
 from ..learning.trust import unsureness
 from ..study.designs import extra_candidates
+from .calibration import expectation
 from .farm import simulate_cases
 from .workspace import Case, Workspace
 
@@ -21,10 +22,13 @@ def least_sure(workspace: Workspace, trained: Trained) -> list[Case]:
             cases.append(workspace.case(design))
         except InputError:  # it cannot be built, so it cannot be learned
             continue
-    scores = dict.fromkeys((case.path for case in cases), math.inf)
+    if not cases:
+        return []
+    expected = expectation(workspace, trained)
+    scores = dict.fromkeys((case.path for case in cases), (math.inf, math.inf))
 
     def keep(case: Case, run: Run) -> None:
-        scores[case.path] = unsureness(trained, run)
+        scores[case.path] = unsureness(trained, expected, run)
 
     simulate_cases(workspace, cases, keep, trained)
-    return sorted(cases, key=lambda case: -scores[case.path])[:wanted]
+    return sorted(cases, key=lambda case: scores[case.path], reverse=True)[:wanted]

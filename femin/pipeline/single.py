@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..interfaces.solver import Probe, Solver
 from ..interfaces.stepper import Stepper
 from ..learning.trained import Trained
-from ..learning.trust import doubts
+from ..learning.trust import Verdict, verdict
 from ..progress import Advance
 from ..storage.surrogates import read_surrogate
 from ..study.overrides import Overrides
@@ -36,20 +36,19 @@ class Job:
 
     def simulate(
         self, advance: Advance, observe: Observer
-    ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        """The history's columns and the summary."""
+    ) -> tuple[Run, dict[str, np.ndarray], dict[str, Any]]:
+        """The run, the history's columns and the summary."""
         if self.trained is None:
             run = integrate(self.stepper, advance=advance, observe=observe)
-            return {"time": run.time} | run.history, self._summary(run)
+            return run, {"time": run.time} | run.history, self._summary(run)
         run, found = self.predict(advance, observe)
         history = {"time": run.time} | run.history | _interface_columns(self.trained, run)
-        return history, self._summary(run) | {"trusted": not found, "doubts": found}
+        return run, history, self._summary(run) | found.record()
 
-    def predict(self, advance: Advance, observe: Observer = unobserved) -> tuple[Run, list[str]]:
-        """The coupled run, and the doubts about it."""
+    def predict(self, advance: Advance, observe: Observer = unobserved) -> tuple[Run, Verdict]:
         assert self.trained is not None
         run = self.trained.simulate(self.stepper, self.design, advance, observe)
-        return run, doubts(self.trained, self.design, run)
+        return run, verdict(self.trained, self.design, run)
 
     def probe_deviations(self, run: Run) -> dict[str, np.ndarray]:
         """After time zero, for each probe. Zero unless a calibrated band covers whole fields."""
@@ -131,10 +130,12 @@ def _probes_named(solver: Solver, columns: Sequence[str]) -> list[Probe]:
 def _interface_columns(trained: Trained, run: Run) -> dict[str, np.ndarray]:
     if trained.interface is None:
         return {}
-    deviation = np.pad(trained.deviations(run)["force"], ((1, 0), (0, 0)))
+    deviations = trained.deviations(run) if trained.bands else {}
     columns = {}
-    for index, (node, direction, _) in enumerate(trained.interface.channels):
-        columns[f"interface{node}_f{direction}"] = run.fields["force"][:, index]
-        if trained.bands:
-            columns[f"interface{node}_f{direction}_deviation"] = deviation[:, index]
+    for symbol, name in ("f", "force"), ("u", "displacement"), ("v", "velocity"):
+        for index, (node, direction, _) in enumerate(trained.interface.channels):
+            column = f"interface{node}_{symbol}{direction}"
+            columns[column] = run.fields[name][:, index]
+            if deviations:
+                columns[f"{column}_deviation"] = np.pad(deviations[name][:, index], (1, 0))
     return columns

@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..engine.run import Run
+from ..learning.response_bands import response_deviations
 from ..learning.responses import response_values
 from ..study.overrides import Overrides
 from ..study.problem import cut_model
@@ -16,17 +15,17 @@ from ..study.source import read_source
 from ..study.study import study_from
 from .single import Job
 
-Summarise = Callable[[dict[str, np.ndarray]], dict[str, Any]]
+Summarise = Callable[[Run], dict[str, Any]]
 
 
 def with_responses(
     job: Job, source: str | Path, overrides: Overrides, nodes: Sequence[int]
 ) -> tuple[Job, Summarise]:
-    """The job, recording what the responses read, and what its history adds to the summary."""
+    """The job, recording what the responses read, and what its run adds to the summary."""
     # The job has the design, which may name parameters that only the surrogate knows.
     text = read_source(source, {key: value for key, value in overrides.items() if "." in key})
     if not text.tables.get("responses"):
-        return job, lambda history: {}
+        return job, lambda run: {}
     study = study_from(text)
     design = {name: job.design[name] for name in study.defaults}
     solver = kept = job.stepper.solver
@@ -39,9 +38,11 @@ def with_responses(
     facts, named = design_facts(study, design), response_nodes(study.responses, kept)
     probes = dict.fromkeys([*solver.probes(nodes), *(solver.probes(named) if named else ())])
 
-    def summarise(history: dict[str, np.ndarray]) -> dict[str, Any]:
-        run = Run(history["time"], {}, history, 0, 0.0, 0.0)
-        return {"responses": response_values(study.responses, run, facts, study.report.time_unit)}
+    def summarise(run: Run) -> dict[str, Any]:
+        added = {"responses": response_values(study.responses, run, facts, study.report.time_unit)}
+        if job.trained and (known := response_deviations(job.trained, study.responses, run)):
+            added["response_deviations"] = known
+        return added
 
     return replace(
         job, stepper=replace(job.stepper, solver=solver, probes=tuple(probes))

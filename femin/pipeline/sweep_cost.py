@@ -23,8 +23,9 @@ def sweep_cost(
     """`coupled` has the seconds of each finished run. Every stored run of the study is counted."""
     generated: set[Path] = set()
     for split in SPLITS:
-        with suppress(InputError):  # of a calibration or test design, which a sweep does not need
+        with suppress(InputError):  # of a test design, which a sweep does not need
             generated |= {case.path for case in workspace.cases(split)}
+    generated |= {workspace.case(design).path for design in trained.schooling.extra}
     repeated = {workspace.case(design).path for design in rerun} - generated
     generation, reruns = (
         [solve_seconds(path) for path in sorted(paths) if path.exists()]

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ..engine.run import Run
 from ..errors import FeminError
+from ..learning.response_bands import response_deviations
 from ..learning.responses import response_values
 from ..learning.trained import Trained
-from ..learning.trust import doubts
+from ..learning.trust import verdict
 from ..progress import Advance, map_on_cores, progress_bar
 from ..storage.runs import read_run
 from ..storage.sweeps import Result, read_result, write_result
@@ -17,9 +19,15 @@ from .generation import store_full_runs
 from .workspace import SWEEP_RESULTS, Case, Workspace
 
 
+class Diverged(NamedTuple):
+    """A design that could be built, but whose coupled run failed."""
+
+    reason: str
+
+
 def coupled_results(
     workspace: Workspace, trained: Trained, designs: Sequence[dict[str, float]]
-) -> list[Result | str]:
+) -> list[Result | Diverged | str]:
     """For each design its result, or why it has none. Only those not yet stored are simulated."""
     study = workspace.study
     # Goals and limits judge the values and do not change them.
@@ -28,7 +36,8 @@ def coupled_results(
         for name, each in study.responses.items()
     }
     shared = fingerprint(
-        [trained.training_key, definitions, study.report.time_unit], named_arrays(trained.driver)
+        [trained.training_key, trained.calibration_key, definitions, study.report.time_unit],
+        named_arrays(trained.driver),
     )
 
     def path(case: Case) -> Path:
@@ -36,14 +45,16 @@ def coupled_results(
         return workspace.folder / SWEEP_RESULTS / f"{key}.json"
 
     def keep(case: Case, run: Run) -> None:
-        found = doubts(trained, case.design, run)
-        result = Result(_values(workspace, case, run), found, run.solve_seconds)
+        doubts, lost_at = verdict(trained, case.design, run)
+        deviations = response_deviations(trained, study.responses, run)
+        values = _values(workspace, case, run)
+        result = Result(values, doubts, run.solve_seconds, lost_at, deviations)
         write_result(path(case), case.design, result)
 
     cases = _cases(workspace, designs)
     missing = {path(c): c for c in cases if isinstance(c, Case) and not path(c).exists()}
     reasons = simulate_cases(workspace, list(missing.values()), keep, trained)
-    failures = dict(zip(missing, reasons, strict=True))
+    failures = {key: Diverged(why) for key, why in zip(missing, reasons, strict=True) if why}
     return [
         case if isinstance(case, str) else failures.get(path(case)) or read_result(path(case))
         for case in cases

@@ -10,7 +10,8 @@ _VERDICTS = ("feasible", "pareto", "rank", "trusted", "doubts", "failure", "reru
 def own_columns(responses: Responses) -> list[str]:
     """All but the parameters and the user's text."""
     full = [f"{name}_full" for name in responses]
-    return ["number", *responses, *_VERDICTS, *full, "feasible_full"]
+    deviations = [f"{name}_deviation" for name in responses]
+    return ["number", *responses, *_VERDICTS, *full, "feasible_full", "trust_lost_at", *deviations]
 
 
 def table_row(responses: Responses, row: dict[str, Any]) -> dict[str, Any]:
@@ -20,8 +21,15 @@ def table_row(responses: Responses, row: dict[str, Any]) -> dict[str, Any]:
         "number": row["number"],
         **row["text"],
         **row["design"],
-        **{name: row["coupled"].get(name) for name in responses},
+        **{name: row["responses"].get(name) for name in responses},
         **{name: row[name] for name in _VERDICTS},
         **{f"{name}_full": row["full"].get(name) for name in responses},
         "feasible_full": row["feasible_full"],
+        "trust_lost_at": row["trust_lost_at"],
+        **{f"{name}_deviation": _deviation(row, name) for name in responses},
     }
+
+
+def _deviation(row: dict[str, Any], name: str) -> float | None:
+    """A band says nothing about a run that is not trusted."""
+    return row["deviations"].get(name) if row["trusted"] else None

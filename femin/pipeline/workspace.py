@@ -48,8 +48,7 @@ class Workspace:
         """The scores of the last one go first, so that they are never taken for this one's."""
         for name in (METRICS, REPORT):
             (self.folder / name).unlink(missing_ok=True)
-        if not trained.calibration_key:  # newly trained; new bands change nothing in a sweep
-            self.remove_sweep()
+        self.remove_sweep()
         write_surrogate(self.surrogate_folder, trained)
 
     def remove_sweep(self) -> None:

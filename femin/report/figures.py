@@ -130,7 +130,7 @@ def training_figure(validations: Sequence[Validation]) -> str:
         color=COUPLED,
         label="validation",
     )
-    loss.set_title("Loss on recorded signals", fontsize=10)
+    loss.set_title("Loss", fontsize=10)
     errors = np.array([each.error for each in validations], float)
     error.plot(steps, errors, ".-", color=COUPLED)
     if (errors > 0).any():

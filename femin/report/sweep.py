@@ -12,12 +12,12 @@ _MOST_ROWS = 1000
 def render_sweep(study: Study, summary: dict[str, Any]) -> str:
     """`summary` is the content of `sweep.json`."""
     rows, responses = summary["designs"], study.responses
-    finished = [row for row in rows if row["coupled"]]
+    finished = [row for row in rows if row["responses"]]
     # A response that is the same in all designs would only fill panels.
     varied = {
         name: each
         for name, each in responses.items()
-        if len({row["coupled"][name] for row in finished}) > 1
+        if len({row["responses"][name] for row in finished}) > 1
     }
     return render(
         "sweep.html",

@@ -31,7 +31,7 @@ def trade_off_figure(responses: Responses, rows: Sequence[Row]) -> str | None:
     for axes, (y, x) in zip(grid, pairs, strict=True):
         _scatter(axes, responses, rows, x, y)
         for row in rows:
-            if row["full"]:
+            if row["full"] and row["coupled"]:
                 xs, ys = ([row[side][name] for side in ("coupled", "full")] for name in (x, y))
                 axes.plot(xs, ys, "o-", c=FULL, mfc="none", lw=0.7, markevery=[1], label="in full")
     return embedded_with_legend(figure)
@@ -68,7 +68,7 @@ def audit_figure(responses: Responses, rows: Sequence[Row]) -> str | None:
 def _scatter(axes: Axes, responses: Responses, rows: Sequence[Row], x: str, y: str) -> None:
     for (level, (kind, style)), trusted in product(enumerate(_KINDS.items()), (True, False)):
         points = [
-            row["design"] | row["coupled"]
+            row["design"] | row["responses"]
             for row in rows
             if (row["feasible"] + row["pareto"], row["trusted"]) == (level, trusted)
         ]

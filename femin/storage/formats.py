@@ -10,10 +10,10 @@ from ..errors import InputError
 
 VERSIONS = {
     "femin run": 1,
-    "femin surrogate": 2,
-    "femin checkpoint": 1,
-    "femin sweep": 1,
-    "femin sweep result": 1,
+    "femin surrogate": 3,
+    "femin checkpoint": 2,
+    "femin sweep": 2,
+    "femin sweep result": 2,
 }
 
 

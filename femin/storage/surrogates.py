@@ -13,8 +13,10 @@ from ..errors import InputError
 from ..interfaces.coupler import Timing
 from ..interfaces.cutting import Channel, Interface, Landmarks, Region
 from ..interfaces.surrogate import Sizes
+from ..learning.bands import Band
 from ..learning.coupled import Coupled
 from ..learning.equipping import equipped
+from ..learning.expectation import Expectation
 from ..learning.scaling import Scaling
 from ..learning.trained import Domain, Schooling, Trained, Validation
 from ..study.choice import recorded_choice
@@ -29,7 +31,8 @@ _COUPLER = "coupler"
 
 def write_surrogate(folder: Path, trained: Trained) -> None:
     """The description is replaced last, so it always names a complete file of arrays."""
-    arrays = named_arrays(_learned(trained.driver) | {_COUPLER: trained.learned})
+    others = {_COUPLER: trained.learned, "expectation": trained.expectation}
+    arrays = named_arrays(_learned(trained.driver) | others)
     arrays_name = f"arrays-{fingerprint(None, arrays)}.npz"
     write_arrays(folder / arrays_name, arrays)
     interface, domain = trained.interface, trained.domain
@@ -48,7 +51,9 @@ def write_surrogate(folder: Path, trained: Trained) -> None:
             "signature": trained.signature,
             "interface": interface and _interface_record(interface),
             "domain": domain._asdict() | {"envelope": _lists(domain.envelope)},
-            "bands": _lists(trained.bands),
+            "bands": {name: _lists(band._asdict()) for name, band in trained.bands.items()},
+            "response_bands": trained.response_bands,
+            "limits": trained.limits,
             "schooling": trained.schooling._asdict(),
             "validations": [validation._asdict() for validation in trained.validations],
             "train_seconds": trained.train_seconds,
@@ -73,6 +78,7 @@ def read_surrogate(folder: Path | str) -> Trained:
     with reading(path):
         stored = json.loads(path.read_text(encoding="utf-8"))
         check_header(stored, "femin surrogate", path)
+        stored = _migrated(stored)
         surrogate = recorded_choice("surrogate", stored["surrogate"])
         coupler = recorded_choice("coupler", stored["coupler"])
         sizes, timing = Sizes(**stored["sizes"]), Timing(**stored["timing"])
@@ -101,13 +107,25 @@ def read_surrogate(folder: Path | str) -> Trained:
             signature=stored["signature"],
             interface=interface,
             domain=Domain(**domain | {"envelope": _arrays(domain["envelope"])}),
-            bands=_arrays(stored["bands"]),
-            schooling=Schooling(**stored.get("schooling", {})),
+            bands={name: Band(**_arrays(band)) for name, band in stored["bands"].items()},
+            response_bands=stored["response_bands"],
+            expectation=Expectation(*(arrays[f"expectation.{k}"] for k in Expectation._fields))
+            if stored["limits"]
+            else None,
+            limits=stored["limits"],
+            schooling=Schooling(**stored["schooling"]),
             validations=[Validation(**validation) for validation in stored["validations"]],
             train_seconds=stored["train_seconds"],
             training_key=stored["training_key"],
             calibration_key=stored["calibration_key"],
         )
+
+
+def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
+    if stored["format_version"] >= 3:
+        return stored
+    bands = {name: {"factors": factors} for name, factors in stored["bands"].items()}
+    return stored | {"bands": bands, "response_bands": {}, "limits": {}, "schooling": {}}
 
 
 def _learned(driver: Coupled) -> dict[str, Any]:
@@ -141,4 +159,4 @@ def _lists(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _arrays(values: dict[str, Any]) -> dict[str, np.ndarray]:
-    return {name: np.array(value) for name, value in values.items()}
+    return {name: np.array(value) for name, value in values.items() if value is not None}

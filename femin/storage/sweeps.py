@@ -23,6 +23,8 @@ class Result(NamedTuple):
     responses: dict[str, float]
     doubts: list[str]
     solve_seconds: float
+    trust_lost_at: float | None
+    deviations: dict[str, float]  # of the responses
 
 
 def write_result(path: Path, design: Design, result: Result) -> None:
@@ -33,6 +35,7 @@ def read_result(path: Path) -> Result:
     with reading(path, "sweep"):
         stored = json.loads(path.read_text(encoding="utf-8"))
         check_header(stored, "femin sweep result", path)
+        stored = {"trust_lost_at": None, "deviations": {}} | stored  # not in version 1
         return Result(*(stored[name] for name in Result._fields))
 
 

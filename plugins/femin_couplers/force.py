@@ -57,9 +57,12 @@ class ForceCoupler(ModeCoupler):
         return self.learned(survey, self.enough_shapes(survey)[:, :MOST_MODES])
 
     def quantities(self) -> Quantities:
-        if not self.tolerance:
+        if not self.totals:  # it works on the channels
             return Quantities(self.labels("displacement", "velocity"), self.labels("force"), [])
         return self.ranked(["displacement", "velocity"], ["force"])
+
+    def watched(self, fields: dict[str, Any]) -> dict[str, Any]:
+        return super().watched(fields) if self.totals else fields
 
     def inputs_after(self, exchange: Exchange) -> list[PerMode]:
         return list(self.in_modes(exchange)[:2])

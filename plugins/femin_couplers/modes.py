@@ -18,6 +18,7 @@ PerMode = Float[Array, "*window mode"]
 Learned = dict[str, np.ndarray]
 
 MOST_MODES = 64  # unless a study asks for more
+_NEGLIGIBLE = 1e-3  # of the usual displacement
 _FEW_CHANNELS = 4  # are all kept, since leaving some out saves nothing
 
 
@@ -139,6 +140,13 @@ class ModeCoupler(RegionCoupler):
         """The surrogate hears only the modes."""
         modal = self.in_modes(Exchange(**fields))._asdict()
         return {f"the modal {name}": np.asarray(values) for name, values in modal.items()}
+
+    def unheard(self, fields: dict[str, Any]) -> np.ndarray | None:
+        if self.modes == len(self.impedance):
+            return None
+        motion = (fields["displacement"] - fields["displacement"][0]) * self.weight
+        outside = np.linalg.norm(motion - motion @ self.shapes @ self.shapes.T, axis=1)
+        return np.maximum(outside, _NEGLIGIBLE * np.sqrt(self.variances[0]))
 
     def spread(self, deviation: np.ndarray, fields: Iterable[str]) -> dict[str, Any]:
         # What lies outside the modes is taken to be unsure in proportion, in every channel alike.

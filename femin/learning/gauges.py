@@ -1,0 +1,52 @@
+"""Measures of a coupled run that rise as it leaves what its surrogate knows."""
+
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+from ..engine.run import Run
+from ..interfaces.coupler import Coupler, Fields
+from .clues import binned, running_mean
+from .expectation import Expectation
+
+_SMOOTHING = 0.3  # the share of each new bin in the mean of the deviation
+
+
+class Gauge(NamedTuple):
+    reason: str  # not to trust a run that passes the limit
+    margin: float  # that limit, over the most that calibration saw
+    least: float = 0.0  # of the limit
+
+
+GAUGES = {
+    "surprise": Gauge("the interface takes a course unlike any in training", 1.5, 0.03),
+    "deviation": Gauge("the surrogate is far less sure than in calibration", 2.0),
+    "unheard": Gauge("the interface moves in a shape that training never saw", 3.0),
+    "energy": Gauge("the surrogate puts in more energy than the region ever gave", 1.5),
+}
+
+
+def readings(
+    coupler: Coupler, expectation: Expectation, run: Run
+) -> dict[str, Float[np.ndarray, " bin"]]:
+    """Of the gauges that apply, in the bins of `expectation`."""
+    assert run.deviation is not None, "only a coupled run has readings"
+    span = int(expectation.span)
+    deviation = np.repeat(np.linalg.norm(run.deviation, axis=1), coupler.samples)
+    found = {
+        "surprise": expectation.surprise(coupler.watched(run.fields)),
+        "deviation": running_mean(binned(deviation[:, None], span)[:, 0], _SMOOTHING),
+    }
+    if (unheard := coupler.unheard(run.fields)) is not None:
+        found["unheard"] = binned(unheard[1:, None], span)[:, 0]
+    if coupler.replaces_region:
+        found["energy"] = binned(energy_given(run.fields)[:, None], span)[:, 0]
+    return found
+
+
+def energy_given(fields: Fields) -> Float[np.ndarray, " sample"]:
+    """By the region since it last held most, over the sampling interval."""
+    power = np.sum(fields["force"][1:] * fields["velocity"][1:], axis=1, dtype=float)
+    work = np.cumsum(power)
+    return work - np.minimum.accumulate(np.minimum(work, 0))

@@ -1,0 +1,87 @@
+"""The studies that are set beside the paper. Each has a folder, and they share their full runs."""
+
+from contextlib import suppress
+from itertools import product
+from json import loads
+from pathlib import Path
+
+import femin
+
+OUT = Path("out", "paper")
+CASES = {
+    "box-impact": ("box-impact", {}),
+    "box-impact without p": ("box-impact", {"surrogate.parameters": []}),
+    "tct": ("tct", {}),
+}
+PAPERS_DATA = {"data.train": 16, "data.validation": 3, "report.baselines": False}
+NO_BANDS = {"data.calibration": 0, "training.validations": 2}
+SEEDS = (0, 1, 2)
+
+# The paper's windows are 600 steps long, which is 60 rows under `impedance`.
+WINDOWS = {"impedance": {"surrogate.window": 60, "training.batch": 32}}
+WINDOWS["force"] = {"surrogate.window": 600, "training.batch": 4}
+BRIEF = {"training.steps": 600}
+WITHOUT = {
+    "nothing": {},
+    "mirroring": {"training.mirror": False},
+    "mirroring and blends": {"training.mirror": False, "training.blend": False},
+    "SOAP (AdamW instead)": {"training.optimiser": "adamw", "training.learning_rate": 3e-3},
+    "rehearsal, and so those three": {"training.rehearse": False, "training.batch": 16},
+    "all of it (`plain`)": {"coupler.name": "plain", "training.batch": 16},
+}
+PUBLISHED = {
+    "coupler.name": "force",
+    "coupler.tolerance": 0,
+    "surrogate.preset": "paper-box-impact",
+    "training.steps": 150,
+    "training.batch": 16,
+    "training.warmup_steps": 30,
+}
+
+
+def folder_of(study, *words):
+    return OUT / "-".join([study, *map(str, words)]).translate({ord(c): "_" for c in " (),`"})
+
+
+def run(study, overrides, *words):
+    """The metrics, also of a study in which runs diverged."""
+    folder = folder_of(study, *words)
+    if words and not folder.exists():
+        folder.mkdir(parents=True)
+        (OUT / study / "runs").mkdir(parents=True, exist_ok=True)
+        (folder / "runs").symlink_to(Path("..", study, "runs"))
+        for each in folder, OUT / study:
+            with (each / ".femin").open("a") as owned:
+                owned.write("runs\n")
+    with suppress(femin.DivergedError):
+        femin.run(study, folder, overrides)
+    return loads((folder / "metrics.json").read_text())
+
+
+def default(study):
+    return run(study, {})
+
+
+def like_the_paper(case, coupler, network, seed=0):
+    study, overrides = CASES[case]
+    chosen = {"coupler.name": coupler, "training.seed": seed, "training.steps": 1500}
+    if network != "dvbf":
+        chosen |= NO_BANDS | {"surrogate.name": "lstm", "training.steps": 1000}
+    if network == "lstm on windows":
+        chosen |= WINDOWS[coupler]
+    if seed:
+        chosen |= {"data.calibration": 0}
+    return run(study, PAPERS_DATA | overrides | chosen, case, coupler, network, seed)
+
+
+def rows():
+    return product(CASES, ("impedance", "force"), ("dvbf", "lstm", "lstm on windows"))
+
+
+def without(lever):
+    study, overrides = CASES["box-impact without p"]
+    return run(study, PAPERS_DATA | NO_BANDS | BRIEF | overrides | WITHOUT[lever], "without", lever)
+
+
+def published():
+    return run("box-impact", PAPERS_DATA | NO_BANDS | PUBLISHED, "published")
