@@ -78,6 +78,14 @@ class Coupler(Component):
     @abstractmethod
     def build(cls, settings: Any, timing: Timing, interface: Interface | None) -> Self: ...
 
+    @classmethod
+    def unrehearsed(cls, settings: Any) -> tuple[type["Coupler"], Any]:
+        """The coupler and settings for a surrogate that trains on its own loss instead of the echo.
+
+        For another class, `migrated` has to turn its stored record into one of that class.
+        """
+        return cls, settings
+
     def learn(self, runs: Iterable[Fields]) -> dict[str, np.ndarray]:
         """On the host: arrays, such as a basis, from one pass over the training runs.
 

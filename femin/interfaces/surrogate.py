@@ -73,7 +73,7 @@ class Surrogate(Component):
     """
 
     rehearsal_defaults: ClassVar[dict[str, Any]] = {}
-    """Settings that suit training through a coupler's echo, for the keys that a study leaves out."""
+    """Settings that suit training through a coupler's echo, for keys that a study leaves out."""
 
     @classmethod
     @abstractmethod

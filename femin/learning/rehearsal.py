@@ -22,7 +22,7 @@ _STRETCH = 100  # rows through which a gradient goes back, at most
 _ECHOES = 6  # drawn in turn for one run, as a kept part yields and unloads
 _NOISE = 0.005  # on the scaled inputs
 _WORST = 0.3  # a larger misfit is scaled back to this, so that an unstable loop stays finite
-_FURTHEST = 1.0  # that a scaled input strays; a sum of errors would drift without bound
+_FURTHEST = 0.4  # that one scaled input strays, over a row's usual length; sums know no bound
 _DEVIATION_WEIGHT = 0.01
 
 
@@ -103,7 +103,8 @@ class Rehearsal(NamedTuple):
         coupler, scaling = self.driver.coupler, self.driver.scaling
         scale = scaling.targets.scale.astype(jnp.float32)
         inverse = scaling.inputs.inverse.astype(jnp.float32)
-        limit = jnp.pad(_FURTHEST / inverse, (0, coupler.echo_states), constant_values=jnp.inf)
+        limit = _FURTHEST * len(inverse) ** 0.5 / inverse
+        limit = jnp.pad(limit, (0, coupler.echo_states), constant_values=jnp.inf)
         total = signals.inputs.shape[1]
         rows = lane.row + jnp.arange(_stretches(total)[1], dtype=jnp.int32)
         recorded = signals.rows((lane.run, jnp.minimum(rows, total - 1)))

@@ -22,7 +22,7 @@ def fit_response_bands(
     runs: Sequence[Run],
     errors: Sequence[Mapping[str, float]],
 ) -> dict[str, float]:
-    """Student's t widens the band of a few runs. One whose own bands are wide has a wide one too."""
+    """Student's t widens the band of a few runs. It scales with a run's bands of the fields."""
     from scipy.special import stdtrit
 
     curves = {name: each for name, each in responses.items() if each.curve}

@@ -33,7 +33,7 @@ def verdict(trained: Trained, design: Design, run: Run) -> Verdict:
 
 
 def unsureness(trained: Trained, expectation: Expectation, run: Run) -> tuple[float, float]:
-    """To rank runs by: the surrogate's deviation and, where it has none of its own, its surprise."""
+    """To rank runs by: the surrogate's deviation and, if it has none of its own, the surprise."""
     assert run.deviation is not None
     surprise = expectation.surprise(trained.driver.coupler.watched(run.fields))
     return float(run.deviation.mean()), float(surprise[-1])

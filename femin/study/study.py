@@ -84,7 +84,7 @@ def study_with(source: Source, usual_coupler: str) -> Study:
     if data.train_until:
         counts = {"train": 1, "extra": 0, "validation": 1, "calibration": 0, "test": 1}
         data = data.model_copy(update=counts)
-    surrogate, training = schedule(source, surrogate, coupler, data)
+    surrogate, coupler, training = schedule(source, solver.component, surrogate, coupler, data)
     defaults = solver.component.parameters(solver.settings)
     fixed, ranges = _design(source, defaults)
     if data.train_until and ranges:

@@ -36,6 +36,10 @@ class ForceCoupler(ModeCoupler):
     step: float = eqx.field(static=True, kw_only=True)
 
     @classmethod
+    def unrehearsed(cls, settings: ForceSettings) -> tuple[type[Self], ForceSettings]:
+        return cls, settings.model_copy(update={"tolerance": 0.0})
+
+    @classmethod
     def build(cls, settings: ForceSettings, timing: Timing, interface: Interface | None) -> Self:
         assert interface is not None
         channels = len(interface.channels)
@@ -51,7 +55,7 @@ class ForceCoupler(ModeCoupler):
         )
 
     def learn(self, runs: Iterable[dict[str, Any]]) -> Learned:
-        survey = self.survey(runs)
+        survey = self.survey(runs, MOST_MODES if self.tolerance else 1)
         if not self.tolerance:
             return {"variances": survey.variances}
         return self.learned(survey, self.enough_shapes(survey)[:, :MOST_MODES])

@@ -6,10 +6,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from pydantic import Field
 
-from femin import Interface, Timing
+from femin import Coupler, Interface, Timing
 
 from .modes import MOST_MODES, Learned
-from .plain import PlainSettings
+from .plain import PlainCoupler, PlainSettings
 from .waves import WaveCoupler
 
 _MOST_TERMS = 6
@@ -26,8 +26,13 @@ class ImpedanceCoupler(WaveCoupler):
     revision: ClassVar[int] = 2
 
     @classmethod
+    def unrehearsed(cls, settings: ImpedanceSettings) -> tuple[type[Coupler], PlainSettings]:
+        """On recorded inputs, a network that hears its last wave would only learn to repeat it."""
+        return PlainCoupler, PlainSettings(**settings.model_dump(exclude={"tolerance"}))
+
+    @classmethod
     def migrated(cls, record: dict[str, Any]) -> dict[str, Any]:
-        return record | {"name": "plain"} if record["revision"] == 1 else record
+        return record if "tolerance" in record["settings"] else record | {"name": "plain"}
 
     @classmethod
     def build(

@@ -20,7 +20,7 @@ class Springs(NamedTuple):
 
     @classmethod
     def random(cls, modes: int, stiffest: float, fastest: float, *, key: PRNGKeyArray) -> "Springs":
-        """Spread over decades. Two times in three all are elastic, as in a part that has unloaded."""
+        """Spread over decades. Two times in three all are elastic, as after unloading."""
         shared, own, yields, pace = jax.random.split(key, 4)
         stiffness = decades(shared, (), stiffest, 2) * decades(own, (modes,), 1, 3)
         return cls(

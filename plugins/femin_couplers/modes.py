@@ -37,7 +37,7 @@ class ModeCoupler(RegionCoupler):
 
     training_defaults: ClassVar[dict[str, Any]] = {
         "optimiser": "soap",
-        "steps": 1500,
+        "steps": 1800,
         "batch": 32,
         "learning_rate": 8e-3,
         "warmup_steps": 50,
@@ -64,8 +64,8 @@ class ModeCoupler(RegionCoupler):
     def modes(self) -> int:
         return self.shapes.shape[1]
 
-    def survey(self, runs: Iterable[dict[str, Any]]) -> Survey:
-        return Survey.of(runs, np.sqrt(self.impedance), self.modes)
+    def survey(self, runs: Iterable[dict[str, Any]], most: float = np.inf) -> Survey:
+        return Survey.of(runs, np.sqrt(self.impedance), int(min(self.modes, most)))
 
     @staticmethod
     def learned(survey: Survey, shapes: np.ndarray) -> Learned:

@@ -26,12 +26,10 @@ WITHOUT = {
     "mirroring": {"training.mirror": False},
     "mirroring and blends": {"training.mirror": False, "training.blend": False},
     "SOAP (AdamW instead)": {"training.optimiser": "adamw", "training.learning_rate": 3e-3},
-    "rehearsal, and so those three": {"training.rehearse": False, "training.batch": 16},
-    "all of it (`plain`)": {"coupler.name": "plain", "training.batch": 16},
+    "rehearsal, and so all of these": {"training.rehearse": False},
 }
 PUBLISHED = {
     "coupler.name": "force",
-    "coupler.tolerance": 0,
     "surrogate.preset": "paper-box-impact",
     "training.steps": 150,
     "training.batch": 16,
@@ -64,9 +62,9 @@ def default(study):
 
 def like_the_paper(case, coupler, network, seed=0):
     study, overrides = CASES[case]
-    chosen = {"coupler.name": coupler, "training.seed": seed, "training.steps": 1500}
+    chosen = {"coupler.name": coupler, "training.seed": seed, "training.steps": 1800}
     if network != "dvbf":
-        chosen |= NO_BANDS | {"surrogate.name": "lstm", "training.steps": 1000}
+        chosen |= NO_BANDS | {"surrogate.name": "lstm", "training.steps": 600}
     if network == "lstm on windows":
         chosen |= WINDOWS[coupler]
     if seed:

@@ -11,6 +11,7 @@ BRIEF = {
     "data.test": 1,
     "training.steps": 4,
     "training.batch": 2,
+    "training.shards": 1,
     "training.validations": 1,
     "report.baselines": "false",
 }

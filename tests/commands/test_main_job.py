@@ -30,7 +30,7 @@ def test_metrics_and_report(quick):
     assert metrics["diverged"] == 0
     assert metrics["speedup"] > 0
     for name in ("displacement", "velocity", "force", "combined"):
-        assert metrics["coupled"][name]["r2"] > 0.5
+        assert metrics["coupled"][name]["r2"] > 0.9
         assert metrics["coupled"][name]["mse"] > 0
     assert 0.7 < metrics["coupled"]["force"]["picp"] <= 1
     page = (quick / "report.html").read_text(encoding="utf-8")
@@ -70,3 +70,20 @@ def test_another_replaced_region_is_refused(quick, cli, tmp_path):
     thinner.write_text((DECKS / "bi_v20_x5.k").read_text().replace("       3.5", "       3.0"))
     error, _ = cli("simulate", thinner, "--surrogate", quick, "--set", "v0=-20", "--set", "x0=5")
     assert "the replaced region differs" in error
+
+
+def test_the_plate_is_found_symmetric_and_its_window_fine_enough(quick):
+    schooling = femin.read_surrogate(quick).schooling
+    assert (schooling.mirrored, schooling.blends) == ("x0", 192)
+    assert 0 < schooling.replay_error < 0.001
+
+
+def test_a_changed_deck_loses_trust_with_its_parameters_in_range(quick, tmp_path):
+    deck = tmp_path / "flat.k"
+    wall = "*RIGIDWALL_PLANAR\n0\n0,-2,0,0,1,0\n*END"
+    deck.write_text((DECKS / "bi_v20_x5.k").read_text().replace("*END", wall))
+    history, summary, _ = femin.simulate(deck, tmp_path, {"v0": -20, "x0": 5}, surrogate=quick)
+    assert not summary["trusted"]
+    assert any("a course unlike any in training" in doubt for doubt in summary["doubts"])
+    assert 0 <= summary["trust_lost_at"] < 1
+    assert all(history[f"interface116_{symbol}y_deviation"][1:].min() > 0 for symbol in "fuv")

@@ -47,18 +47,22 @@ def test_an_interrupted_training_resumes_to_the_same_weights(toy_study, tmp_path
     def save_then_stop(path, checkpoint):
         write_checkpoint(path, checkpoint)
         saved.append(checkpoint.validations[-1].step)
-        if len(saved) == 1:
+        if len(saved) in (1, 3):
             raise KeyboardInterrupt
 
+    toy_study.write_text(toy_study.read_text().replace("train = 6", "train = 6\nextra = 2"))
+    toy_study.write_text(toy_study.read_text().replace("validations = 3", "validations = 4"))
     whole = femin.train(toy_study, tmp_path / "whole")
     monkeypatch.setattr(training, "write_checkpoint", save_then_stop)
-    with pytest.raises(KeyboardInterrupt):
-        femin.train(toy_study, tmp_path / "broken")
+    for _ in range(2):  # before the extra runs are chosen, and after
+        with pytest.raises(KeyboardInterrupt):
+            femin.train(toy_study, tmp_path / "broken")
     resumed = femin.train(toy_study, tmp_path / "broken")
-    assert saved == [4, 8, 12]
+    assert saved == [3, 6, 9, 12]
     first, second = (json.loads((f / "surrogate.json").read_text()) for f in (whole, resumed))
-    for key in ("arrays", "validations", "bands"):  # the arrays are named by their content
+    for key in ("arrays", "validations", "bands", "schooling"):  # arrays are named by content
         assert first[key] == second[key]
+    assert len(first["schooling"]["extra"]) == 2
 
 
 def test_validate_does_not_score_a_surrogate_of_another_study(toy_study, tmp_path):

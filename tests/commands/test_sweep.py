@@ -73,7 +73,11 @@ def test_a_sweep_ranks_confirms_and_audits(swept):
     assert (folder / "sweep.html").read_text(encoding="utf-8").count("data:image/png") == 3
 
     with open_workspace(study, folder, {}) as workspace:
-        seen = [case for split in ("train", "validation") for case in workspace.cases(split)]
+        seen = [
+            case
+            for split in ("train", "validation", "calibration")
+            for case in workspace.cases(split)
+        ]
     assert not {case.design["kick"] for case in seen} & {float(row["kick"]) for row in rows}
     generation = sum(femin.read_run(case.path).solve_seconds for case in seen)
     assert summary["cost"]["generation_seconds"] == pytest.approx(generation)
@@ -137,14 +141,21 @@ def test_designs_from_a_file_fail_alone_and_keep_their_text(swept, cli, monkeypa
     )
     error, printed = cli("sweep", study, "-o", folder, "--from", file, "--confirm", 1)
     assert error is None
-    assert "5 designs: 2 feasible, 2 Pareto-optimal, 2 trusted, 2 failed" in printed
+    assert "5 designs: 2 feasible, 2 Pareto-optimal, 2 trusted, 1 failed" in printed
     good, far, wild, odd, again = rows_of(folder)
     assert good["'@name"] == "'=1+1"
     assert good["travel"] == again["travel"] != "7"
     assert "outside the trained range" in far["doubts"]
-    assert "grew" in wild["failure"]
+    assert "grew" in wild["doubts"]
+    for row in far, wild:  # ranked by their full runs
+        assert (row["travel"], row["rerun"]) == (row["travel_full"], "untrusted")
+        assert row["travel_deviation"] == row["failure"] == ""
+    assert float(good["travel_deviation"]) > 0
     assert (odd["failure"], odd["kick"], odd["travel"]) == ("The kick is negative.", "-1.0", "")
     assert "&lt;b&gt;far" in (folder / "sweep.html").read_text(encoding="utf-8")
+
+    cli("sweep", study, "-o", folder, "--from", file, "--confirm", 0, "--no-rerun")
+    assert not any(row["rerun"] for row in rows_of(folder))
 
     file.write_text("kick\n-1\n")
     assert "Every design failed" in cli("sweep", study, "-o", folder, "--from", file)[0]
@@ -206,12 +217,12 @@ def test_a_sweep_needs_no_test_designs(swept, unplotted, monkeypatch):
         return cases(workspace, split)
 
     monkeypatch.setattr(Workspace, "cases", picky)
-    assert femin.sweep(*swept, designs=2, confirm=0)["cost"]["generation_runs"] == 8
+    assert femin.sweep(*swept, designs=2, confirm=0)["cost"]["generation_runs"] == 11
 
 
 def test_a_result_of_a_later_release_is_refused(swept):
     path = next((swept[1] / "sweep").iterdir())
-    path.write_text(path.read_text().replace('"format_version": 1', '"format_version": 2'))
+    path.write_text(path.read_text().replace('"format_version": 2', '"format_version": 3'))
     with pytest.raises(femin.InputError, match="Upgrade femin"):
         femin.sweep(*swept, designs=12)
 
@@ -230,11 +241,14 @@ def test_run_and_simulate_agree_on_the_responses(swept, cli):
     worst = max(abs(value["coupled"] / value["full"] - 1) for value in values)
     assert metrics["responses"]["travel"]["worst_error"] == pytest.approx(worst)
     assert f"{worst:.2%}" in printed
+    inside = [abs(v["coupled"] - v["full"]) <= 1.96 * v["deviation"] for v in values]
+    assert metrics["responses"]["travel"]["picp"] == np.mean(inside) > 0.5
     assert "ISO/TS 18571" in (folder / "report.html").read_text(encoding="utf-8")
     for side, surrogate in ("full", None), ("coupled", folder):
         summary = femin.simulate(study, None, metrics["test"][0]["design"], surrogate=surrogate)[1]
         # A single full run is sampled more often, so it sees the peak more closely.
         assert summary["responses"]["travel"] == pytest.approx(values[0][side], rel=1e-3)
+    assert summary["response_deviations"]["travel"] == pytest.approx(values[0]["deviation"])
 
 
 def test_baselines_are_scored_beside_the_network(swept, monkeypatch):

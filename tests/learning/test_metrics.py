@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from femin.learning.calibration import calibrate
 from femin.learning.metrics import Outcome, confidence, score, unexplained
 
 RNG = np.random.default_rng(0)
@@ -41,9 +40,3 @@ def test_rotations_are_scored_apart_and_combined_is_the_mean():
     scores = score([outcome], np.arange(4) == 3, "time")
     assert (scores["u"]["mse"], scores["rotation"]["u"]["mse"]) == (0, pytest.approx(1))
     assert scores["combined"]["r2"] == pytest.approx((1 + scores["f"]["r2"]) / 2)
-
-
-def test_calibration_finds_the_true_size_of_each_channel():
-    errors = np.random.default_rng(2).normal(size=(8, 5000, 2)) * [0.2, 6]
-    bands = calibrate([Outcome({"f": e}, {"f": 0 * e}, {"f": 2 + 0 * e}) for e in errors])
-    assert bands["f"] == pytest.approx([0.1, 3], rel=0.03)

@@ -85,3 +85,31 @@ def test_more_designs_keep_the_earlier_ones():
     few, many = (load_study("tct", {"data.train": count}) for count in (5, 40))
     assert designs(many, "train")[:5] == designs(few, "train")
     assert designs(many, "test") == designs(few, "test")
+
+
+@pytest.mark.parametrize(
+    ("name", "overrides", "coupler", "rehearse"),
+    [
+        ("box-impact", {}, "ImpedanceCoupler", True),
+        ("box-impact", {"surrogate.noise": 0.1}, "PlainCoupler", False),
+        ("box-impact", {"training.rehearse": False}, "PlainCoupler", False),
+        ("building", {}, "PlainCoupler", False),
+        ("building", {"training.rehearse": True}, "ImpedanceCoupler", True),
+    ],
+)
+def test_which_studies_rehearse(name, overrides, coupler, rehearse):
+    loaded = load_study(name, overrides)
+    assert (loaded.coupler.component.__name__, loaded.training.rehearse) == (coupler, rehearse)
+    assert (loaded.training.optimiser == "soap") == loaded.surrogate.settings.linear == rehearse
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"coupler.name": "rollout", "training.rehearse": True}, "has no echo"),
+        ({"coupler.tolerance": 0.01}, "applies only to a rehearsal"),
+    ],
+)
+def test_settings_that_would_do_nothing_are_refused(overrides, message):
+    with pytest.raises(femin.InputError, match=message):
+        load_study("building", {"coupler.name": "impedance"} | overrides)

@@ -32,6 +32,7 @@ def test_surrogate(check):
     "check",
     coupler("force")
     + coupler("impedance")
+    + coupler("plain")
     + coupler("modal")
     + coupler("rollout", disturbs_inputs=True)
     + coupler("rollout", form="published"),
