@@ -35,6 +35,12 @@ def studies(session: nox.Session) -> None:
 
 
 @nox.session
+def paper(session: nox.Session) -> None:
+    """Rebuild the page that sets our results beside the paper's."""
+    session.run("python", "tests/benchmarks/paper.py", *session.posargs)
+
+
+@nox.session
 def payoff(session: nox.Session) -> None:
     """Run the design studies on large models against their targets."""
     session.run("python", "tests/benchmarks/design_studies.py", *session.posargs)

@@ -21,6 +21,7 @@ from .generation import generate_runs
 from .workspace import Workspace
 
 _MOST_RUNS = 300  # of training, from which signals are expected
+_ENOUGH_RUNS = 20  # the most of fewer runs says less of the next, so their limits are wider
 _ENERGY_NOISE = 0.05  # of the most work that crossed the interface
 
 
@@ -73,8 +74,9 @@ def _with_limits(workspace: Workspace, trained: Trained, runs: Sequence[Run]) ->
             taken = energy_given(fields | {"force": -fields["force"]}).max()
             given = max(energy_given(fields).max(), _ENERGY_NOISE * taken)
             largest["energy"] = max(largest["energy"], given)
+    caution = max(1, _ENOUGH_RUNS / len(runs)) ** 0.5
     limits = {
-        name: max(GAUGES[name].margin * float(value), GAUGES[name].least)
+        name: max(caution * GAUGES[name].margin * float(value), GAUGES[name].least)
         for name, value in largest.items()
     }
     return replace(trained, expectation=expected, limits=limits)

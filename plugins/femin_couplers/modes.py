@@ -77,14 +77,14 @@ class ModeCoupler(RegionCoupler):
         shapes, lost = survey.shapes_of_all()
         needed = self.modes
         if self.tolerance is not None and self.modes > _FEW_CHANNELS:
-            needed = min(needed, 1 + np.count_nonzero(lost > self.tolerance / 10))
+            needed = min(needed, 1 + int(np.sum(lost > self.tolerance / 10)))
         return shapes[:, :needed].copy()
 
     def knowing(self, learned: Learned) -> Self:
-        arrays = {name: learned[name] for name in learned.keys() & {"shapes", "variances"}}
+        shapes, variances = (learned.get(k, getattr(self, k)) for k in ("shapes", "variances"))
         totals = int(learned.get("totals", self.totals))
         weight = np.sqrt(self.impedance) if learned else self.weight
-        return replace(self, weight=weight, totals=totals, **arrays)
+        return replace(self, weight=weight, totals=totals, shapes=shapes, variances=variances)
 
     def ranked(self, inputs: list[str], targets: list[str]) -> Quantities:
         totals = ["start", "impulse", "summed impulse"][3 - self.totals :]
@@ -150,7 +150,8 @@ class ModeCoupler(RegionCoupler):
 
     def spread(self, deviation: np.ndarray, fields: Iterable[str]) -> dict[str, Any]:
         # What lies outside the modes is taken to be unsure in proportion, in every channel alike.
-        shares = np.asarray(self.shapes).T ** 2 + 0.1 / len(self.impedance)
+        channels = len(self.impedance)
+        shares = np.asarray(self.shapes).T ** 2 + (self.modes < channels) * 0.1 / channels
         squares = np.sum(deviation.reshape(len(deviation), -1, self.modes) ** 2, axis=1)
         force: PerChannel = np.sqrt(squares @ shares) * np.asarray(self.weight)
         return super().spread(np.asarray(force), fields)

@@ -8,7 +8,9 @@ from pathlib import Path
 
 BUDGET = {
     "data.train": 64,
+    "data.extra": 0,
     "data.validation": 4,
+    "training.rehearse": "false",
     "data.calibration": 0,
     "data.test": 8,
     "training.steps": 1500,

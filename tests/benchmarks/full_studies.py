@@ -10,8 +10,8 @@ from pathlib import Path
 
 # minutes, least combined R²
 TARGETS = {
-    "box-impact": (15, 0.97),
-    "tct": (15, 0.97),
+    "box-impact": (15, 0.997),
+    "tct": (15, 0.997),
     "building": (15, 0.95),
     "sdof": (3, 1 - 1e-6),
     "mdof": (3, 1 - 1e-6),

@@ -1,7 +1,7 @@
 """The studies that are set beside the paper. Each has a folder, and they share their full runs."""
 
+import sys
 from contextlib import suppress
-from itertools import product
 from json import loads
 from pathlib import Path
 
@@ -16,6 +16,7 @@ CASES = {
 PAPERS_DATA = {"data.train": 16, "data.validation": 3, "report.baselines": False}
 NO_BANDS = {"data.calibration": 0, "training.validations": 2}
 SEEDS = (0, 1, 2)
+STORED_ONLY = "--stored" in sys.argv
 
 # The paper's windows are 600 steps long, which is 60 rows under `impedance`.
 WINDOWS = {"impedance": {"surrogate.window": 60, "training.batch": 32}}
@@ -31,7 +32,7 @@ WITHOUT = {
 PUBLISHED = {
     "coupler.name": "force",
     "surrogate.preset": "paper-box-impact",
-    "training.steps": 150,
+    "training.steps": 200,
     "training.batch": 16,
     "training.warmup_steps": 30,
 }
@@ -42,8 +43,11 @@ def folder_of(study, *words):
 
 
 def run(study, overrides, *words):
-    """The metrics, also of a study in which runs diverged."""
+    """The metrics, also of a study in which runs diverged; `None` if it is not to be run."""
     folder = folder_of(study, *words)
+    if STORED_ONLY:
+        stored = folder / "metrics.json"
+        return loads(stored.read_text()) if stored.exists() else None
     if words and not folder.exists():
         folder.mkdir(parents=True)
         (OUT / study / "runs").mkdir(parents=True, exist_ok=True)
@@ -72,8 +76,8 @@ def like_the_paper(case, coupler, network, seed=0):
     return run(study, PAPERS_DATA | overrides | chosen, case, coupler, network, seed)
 
 
-def rows():
-    return product(CASES, ("impedance", "force"), ("dvbf", "lstm", "lstm on windows"))
+def front_end():
+    return run("front-end", {"report.baselines": False})
 
 
 def without(lever):

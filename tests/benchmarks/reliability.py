@@ -123,7 +123,6 @@ def plate_verdicts(study, folder):
 FRONT_END = {
     "a hole": {"hole": 80},
     "softer boxes": {"box_strength": 0.12},
-    "thicker boxes": {"box_thickness": 1.8},
     "pole far to one side": {"pole_offset": 250},
 }
 

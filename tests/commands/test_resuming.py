@@ -51,7 +51,7 @@ def test_an_interrupted_training_resumes_to_the_same_weights(toy_study, tmp_path
             raise KeyboardInterrupt
 
     toy_study.write_text(toy_study.read_text().replace("train = 6", "train = 6\nextra = 2"))
-    toy_study.write_text(toy_study.read_text().replace("validations = 3", "validations = 4"))
+    toy_study.write_text(toy_study.read_text().replace("3\nrehearse = false", "4"))
     whole = femin.train(toy_study, tmp_path / "whole")
     monkeypatch.setattr(training, "write_checkpoint", save_then_stop)
     for _ in range(2):  # before the extra runs are chosen, and after

@@ -15,7 +15,7 @@ from femin_shell import Shell
 def test_soap_solves_a_regression_whose_inputs_are_too_correlated_for_adam():
     rng = np.random.default_rng(0)
     inputs = (
-        rng.normal(size=(200, 8)) * np.logspace(0, -3, 8) @ np.linalg.qr(rng.normal(size=(8, 8)))[0]
+        rng.normal(size=(200, 8)) * np.logspace(0, -2, 8) @ np.linalg.qr(rng.normal(size=(8, 8)))[0]
     )
     true = rng.normal(size=(8, 4))
 

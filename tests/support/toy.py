@@ -34,6 +34,7 @@ test = 3
 steps = 12
 batch = 4
 validations = 3
+rehearse = false
 """
 
 

@@ -4,12 +4,14 @@ from support.toy import STUDY
 import femin
 
 SMALL_DVBF = {"surrogate.name": "dvbf", "surrogate.latent": 8, "surrogate.window": 20}
+FORCE = {"coupler.name": "force", "data.interval": 0.05}
+REHEARSED = {"surrogate.name": "gru", "surrogate.units": 16, "training.rehearse": True}
 
 
 @pytest.mark.parametrize(
     "overrides",
-    [{}, {"surrogate.window": 12}, SMALL_DVBF, {"coupler.name": "force", "data.interval": 0.05}],
-    ids=["lstm on whole runs", "lstm on windows", "dvbf", "force coupler"],
+    [{}, {"surrogate.window": 12}, SMALL_DVBF, FORCE, REHEARSED, FORCE | REHEARSED],
+    ids=["lstm", "lstm on windows", "dvbf", "force coupler", "rehearsed", "rehearsed force"],
 )
 def test_surrogates_learn_a_hidden_mass(toy_study, tmp_path, overrides):
     toy_study.write_text(STUDY.replace("units = 16", ""))
