@@ -6,7 +6,8 @@ import numpy as np
 from jaxtyping import Float
 
 from ..engine.run import Run
-from ..interfaces.coupler import Coupler, Fields
+from ..interfaces.coupler import Coupler
+from ..interfaces.energy import energy_given
 from .clues import binned, running_mean
 from .expectation import Expectation
 
@@ -43,10 +44,3 @@ def readings(
     if coupler.replaces_region:
         found["energy"] = binned(energy_given(run.fields)[:, None], span)[:, 0]
     return found
-
-
-def energy_given(fields: Fields) -> Float[np.ndarray, " sample"]:
-    """By the region since it last held most, over the sampling interval."""
-    power = np.sum(fields["force"][1:] * fields["velocity"][1:], axis=1, dtype=float)
-    work = np.cumsum(power)
-    return work - np.minimum.accumulate(np.minimum(work, 0))

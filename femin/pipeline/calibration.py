@@ -7,9 +7,10 @@ import numpy as np
 
 from ..engine.run import Run
 from ..interfaces.coupler import Fields
+from ..interfaces.energy import most_energy_given
 from ..learning.bands import Attempt, fit_band
 from ..learning.expectation import Expectation
-from ..learning.gauges import GAUGES, energy_given, readings
+from ..learning.gauges import GAUGES, readings
 from ..learning.response_bands import definition, fit_response_bands
 from ..learning.responses import response_values
 from ..learning.trained import Trained
@@ -22,7 +23,6 @@ from .workspace import Workspace
 
 _MOST_RUNS = 300  # of training, from which signals are expected
 _ENOUGH_RUNS = 20  # the most of fewer runs says less of the next, so their limits are wider
-_ENERGY_NOISE = 0.05  # of the most work that crossed the interface
 
 
 def calibrate_surrogate(workspace: Workspace, trained: Trained) -> Trained:
@@ -70,15 +70,15 @@ def _with_limits(workspace: Workspace, trained: Trained, runs: Sequence[Run]) ->
     found = [readings(coupler, expected, run) for run in runs]
     largest = {name: max(each[name].max() for each in found) for name in found[0]}
     if "energy" in largest:
-        for fields in _training_fields(workspace, trained):
-            taken = energy_given(fields | {"force": -fields["force"]}).max()
-            given = max(energy_given(fields).max(), _ENERGY_NOISE * taken)
-            largest["energy"] = max(largest["energy"], given)
+        given = max(map(most_energy_given, _training_fields(workspace, trained)))
+        largest["energy"] = max(largest["energy"], given)
     caution = max(1, _ENOUGH_RUNS / len(runs)) ** 0.5
     limits = {
         name: max(caution * GAUGES[name].margin * float(value), GAUGES[name].least)
         for name, value in largest.items()
     }
+    if "energy" in limits:  # beyond twice, a coupler may cut the predictions down
+        limits["energy"] = min(limits["energy"], 2 * given)
     return replace(trained, expectation=expected, limits=limits)
 
 

@@ -58,7 +58,9 @@ class ForceCoupler(ModeCoupler):
         survey = self.survey(runs, MOST_MODES if self.tolerance else 1)
         if not self.tolerance:
             return {"variances": survey.variances}
-        return self.learned(survey, self.enough_shapes(survey)[:, :MOST_MODES])
+        learned = self.learned(survey, self.enough_shapes(survey)[:, :MOST_MODES])
+        # Over so many rows, the sums of a force that swings drown in those of its errors.
+        return learned | {"totals": np.array(0)} if survey.swings else learned
 
     def quantities(self) -> Quantities:
         if not self.totals:  # it works on the channels

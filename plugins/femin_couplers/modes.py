@@ -67,8 +67,7 @@ class ModeCoupler(RegionCoupler):
     def survey(self, runs: Iterable[dict[str, Any]], most: float = np.inf) -> Survey:
         return Survey.of(runs, np.sqrt(self.impedance), int(min(self.modes, most)))
 
-    @staticmethod
-    def learned(survey: Survey, shapes: np.ndarray) -> Learned:
+    def learned(self, survey: Survey, shapes: np.ndarray) -> Learned:
         totals = np.array(2 + survey.starts_vary)
         return {"shapes": shapes, "variances": survey.variances, "totals": totals}
 

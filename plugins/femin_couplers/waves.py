@@ -1,19 +1,28 @@
 """Coupling by waves in modes, which `impedance` and `modal` share."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import PRNGKeyArray
+from jaxtyping import Float, PRNGKeyArray
 
-from femin import Array, Echo, Load, Quantities
+from femin import Array, Echo, Load, Quantities, Sample, Signals, Stepper
 
 from .kept import Springs, shares
-from .modes import Learned, ModeCoupler, PerMode
+from .modes import Learned, ModeCoupler, ModeLink, PerMode
 from .region import Exchange
+from .shapes import Survey
+
+
+_ALLOWANCE = 2  # times the most energy that the region gave in training
+
+
+class WaveLink(NamedTuple):
+    link: ModeLink
+    given: Float[Array, ""]  # energy, since the region last held most; over the sampling interval
 
 
 class WaveCoupler(ModeCoupler):
@@ -21,13 +30,49 @@ class WaveCoupler(ModeCoupler):
 
     The dashpot `Z` absorbs what the surrogate did not expect, and does nothing where it is right.
     Within a window, velocity, force and wave are polynomials in time with `terms` coefficients.
+
+    Far outside its training a network may push for ever, so it has an allowance of energy. When
+    that is spent, the wave is cut down to the size of the one that went into the region.
     """
 
     terms: int = eqx.field(static=True, default=1)
     hears_displacement: bool = eqx.field(static=True, default=True)
+    allowances: Float[Array, "2"] | None = None  # within the trained time, and anew after it
+    trained_rows: int = eqx.field(static=True, default=0)
+
+    def learned(self, survey: Survey, shapes: np.ndarray) -> Learned:
+        rows = np.array(-(-survey.samples // self.samples))
+        own = {"allowances": _ALLOWANCE * survey.most_given, "trained_rows": rows}
+        return super().learned(survey, shapes) | own
 
     def knowing(self, learned: Learned) -> Self:
-        return replace(super().knowing(learned), terms=int(learned.get("terms", self.terms)))
+        return replace(
+            super().knowing(learned),
+            terms=int(learned.get("terms", self.terms)),
+            allowances=learned.get("allowances"),
+            trained_rows=int(learned.get("trained_rows", 0)),
+        )
+
+    def start(self, stepper: Stepper, state: Any) -> tuple[Any, Signals]:
+        link, first = super().start(stepper, state)
+        return WaveLink(link, jnp.zeros(())), first
+
+    def inputs(self, link: Any) -> Array:
+        return super().inputs(link.link)
+
+    def advance(
+        self, stepper: Stepper, state: Any, link: Any, targets: Array
+    ) -> tuple[Any, Any, Sample]:
+        (last, row, _), given = link.link.link, link.given
+        if self.allowances is not None:
+            given *= row != self.trained_rows + 1
+            room = jnp.where(row > self.trained_rows, *self.allowances[::-1]) - given
+            _, velocity, force = self.inputs_after(last)
+            most = jnp.sum((force - velocity) ** 2) + 4 * room / self.samples
+            targets *= jnp.sqrt(jnp.clip(most / (targets @ targets + 1e-300), 0, 1))
+        state, after, samples = super().advance(stepper, state, link.link, targets)
+        work = jnp.sum(samples.fields["force"] * samples.fields["velocity"])
+        return state, WaveLink(after, jnp.maximum(given + work, 0)), samples
 
     def quantities(self) -> Quantities:
         velocity, force, wave = (

@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 
 import femin
+from femin.learning.oracle import Oracle
+from femin.testing.reference import REGION
+from femin.testing.reference import STEP as CHAIN_STEP
 from femin_couplers.force import ForceCoupler
 from femin_couplers.impedance import ImpedanceCoupler
 
@@ -71,3 +74,20 @@ def test_motion_outside_the_modes_is_unheard():
     moved = run | {"displacement": run["displacement"] + other}
     assert coupler.unheard(run).max() < 0.1
     assert coupler.unheard(moved)[1:] == pytest.approx(2 * np.arange(1, 41))
+
+
+def test_a_surrogate_that_pushes_for_ever_runs_out_of_energy():
+    cut = femin.testing.Chain.cut(None, {}, REGION)
+    timing = femin.Timing(*[CHAIN_STEP] * 3)
+    built = ImpedanceCoupler.build(ImpedanceCoupler.Settings(), timing, cut.interface)
+    stepper = femin.Stepper(cut.kept, np.array(CHAIN_STEP), "interface")
+
+    def given(within, after, rows):
+        coupler = built.knowing({"allowances": np.array([within, after]), "trained_rows": rows})
+        pushing = Oracle(coupler, np.full((1, built.modes), 50.0))
+        return femin.most_energy_given(femin.integrate(stepper, pushing).fields)
+
+    unbounded = given(np.inf, np.inf, 0)
+    assert given(2 * unbounded, 0, 1000) == pytest.approx(unbounded)
+    assert given(unbounded / 10, np.inf, 1000) < 0.11 * unbounded
+    assert given(np.inf, unbounded / 10, 0) < 0.11 * unbounded

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from femin.interfaces.energy import energy_given
 from femin.learning.bands import Attempt, fit_band
 from femin.learning.expectation import Expectation
-from femin.learning.gauges import energy_given
 
 TIME = np.linspace(0, 1, 601)[:, None]
 
