@@ -1,6 +1,7 @@
 """FEMIN as published: interface displacement and velocity in, interface force out."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import equinox as eqx
@@ -34,6 +35,7 @@ class ForceCoupler(ModeCoupler):
     every_step: ClassVar[bool] = True
 
     step: float = eqx.field(static=True, kw_only=True)
+    on_channels: bool = eqx.field(static=True, default=True)  # as published, and not in modes
 
     @classmethod
     def unrehearsed(cls, settings: ForceSettings) -> tuple[type[Self], ForceSettings]:
@@ -62,13 +64,16 @@ class ForceCoupler(ModeCoupler):
         # Over so many rows, the sums of a force that swings drown in those of its errors.
         return learned | {"totals": np.array(0)} if survey.swings else learned
 
+    def knowing(self, learned: Learned) -> Self:
+        return replace(super().knowing(learned), on_channels="shapes" not in learned)
+
     def quantities(self) -> Quantities:
-        if not self.totals:  # it works on the channels
+        if self.on_channels:
             return Quantities(self.labels("displacement", "velocity"), self.labels("force"), [])
         return self.ranked(["displacement", "velocity"], ["force"])
 
     def watched(self, fields: dict[str, Any]) -> dict[str, Any]:
-        return super().watched(fields) if self.totals else fields
+        return fields if self.on_channels else super().watched(fields)
 
     def inputs_after(self, exchange: Exchange) -> list[PerMode]:
         return list(self.in_modes(exchange)[:2])

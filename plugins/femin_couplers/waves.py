@@ -16,7 +16,6 @@ from .modes import Learned, ModeCoupler, ModeLink, PerMode
 from .region import Exchange
 from .shapes import Survey
 
-
 _ALLOWANCE = 2  # times the most energy that the region gave in training
 
 

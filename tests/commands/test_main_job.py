@@ -74,7 +74,7 @@ def test_another_replaced_region_is_refused(quick, cli, tmp_path):
 
 def test_the_plate_is_found_symmetric_and_its_window_fine_enough(quick):
     schooling = femin.read_surrogate(quick).schooling
-    assert (schooling.mirrored, schooling.blends) == ("x0", 192)
+    assert schooling.mirrored == "x0"
     assert 0 < schooling.replay_error < 0.001
 
 

@@ -15,18 +15,22 @@ def written(folder):
     return {str(path.relative_to(folder)): path.stat().st_mtime_ns for path in files}
 
 
+def training_seconds(folder):
+    path = folder / "surrogate" / "surrogate.json"
+    return path.exists() and json.loads(path.read_text())["train_seconds"]
+
+
 def test_only_what_changed_is_redone(toy_study, tmp_path):
     folder, overrides = tmp_path / "out", {}
 
     def redone(change):
-        before = written(folder)
+        before, trained = written(folder), training_seconds(folder)
         overrides.update(change)
         femin.run(toy_study, folder, overrides)
         changed = [name for name, time in written(folder).items() if before.get(name) != time]
-        weights = sorted(name for name in changed if "arrays" in name and name not in before)
         return (
             sum(name.startswith("runs") for name in changed),
-            bool(weights),
+            training_seconds(folder) != trained,
             "report.html" in changed,
         )
 
@@ -51,6 +55,7 @@ def test_an_interrupted_training_resumes_to_the_same_weights(toy_study, tmp_path
             raise KeyboardInterrupt
 
     toy_study.write_text(toy_study.read_text().replace("train = 6", "train = 6\nextra = 2"))
+    toy_study.write_text(toy_study.read_text().replace('"lstm"', '"gru"'))
     toy_study.write_text(toy_study.read_text().replace("3\nrehearse = false", "4"))
     whole = femin.train(toy_study, tmp_path / "whole")
     monkeypatch.setattr(training, "write_checkpoint", save_then_stop)

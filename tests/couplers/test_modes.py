@@ -28,7 +28,7 @@ def taught(kind, samples=1):
     interface = femin.Interface(channels, np.full(CHANNELS, 4.0), np.zeros(CHANNELS), "")
     built = kind.build(kind.Settings(), femin.Timing(STEP, STEP, samples * STEP), interface)
     shapes = rng.normal(size=(RANK, CHANNELS))
-    runs = [{name: rng.normal(size=(41, RANK)) @ shapes for name in FIELDS} for _ in range(2)]
+    runs = [{name: rng.normal(1, size=(41, RANK)) @ shapes for name in FIELDS} for _ in range(2)]
     return built, built.learn(runs), runs[0]
 
 
@@ -91,3 +91,9 @@ def test_a_surrogate_that_pushes_for_ever_runs_out_of_energy():
     assert given(2 * unbounded, 0, 1000) == pytest.approx(unbounded)
     assert given(unbounded / 10, np.inf, 1000) < 0.11 * unbounded
     assert given(np.inf, unbounded / 10, 0) < 0.11 * unbounded
+
+
+def test_force_does_not_sum_a_force_that_swings():
+    built, _, run = taught(ForceCoupler)
+    swinging = run | {"force": run["force"] - run["force"].mean(axis=0)}
+    assert len(built.knowing(built.learn([swinging])).quantities().inputs) == 2 * RANK

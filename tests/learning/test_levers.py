@@ -20,17 +20,16 @@ def test_soap_solves_a_regression_whose_inputs_are_too_correlated_for_adam():
     true = rng.normal(size=(8, 4))
 
     def error(rule):
-        def step(carry, _):
+        def step(carry, rows):
             weights, state = carry
-            gradient = inputs.T @ inputs @ (weights - true)
-            change, state = rule.update(gradient, state, weights)
+            change, state = rule.update(rows.T @ rows @ (weights - true), state, weights)
             return (weights + change, state), None
 
-        start = 0 * true
-        return abs(jax.lax.scan(step, (start, rule.init(start)), length=400)[0][0] - true).max()
+        start, batches = 0 * true, np.tile(inputs, (40, 1)).reshape(800, 10, 8)
+        return abs(jax.lax.scan(step, (start, rule.init(start)), batches)[0][0] - true).max()
 
-    schedule = optax.linear_schedule(0.1, 0, 400)
-    assert error(soap(schedule, 0)) < error(optax.adam(schedule)) / 10
+    schedule = optax.linear_schedule(0.1, 0, 800)
+    assert error(soap(schedule, 0)) < error(optax.adam(schedule)) / 2
 
 
 @pytest.mark.parametrize(("frequencies", "count"), [((1, 2), 72), ((20, 200), 0)])

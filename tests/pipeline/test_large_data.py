@@ -10,9 +10,9 @@ from support.farms import workspace_of
 import femin
 from femin.learning.rota import Rota
 from femin.learning.shelf import Shelf
-from femin.pipeline import training
 from femin.pipeline.examples import scratch_file
 from femin.pipeline.generation import generate_runs
+from femin.pipeline.preparation import prepare
 from femin.progress import ignore
 
 
@@ -55,7 +55,7 @@ def test_training_stays_within_the_budget_and_resumes_to_the_same_weights(toy_st
     workspace = workspace_of(toy_study, None, {f"training.{k}": v for k, v in settings.items()})
     generate_runs(workspace, ["train", "validation"])
     with scratch_file(workspace) as file:
-        untrained, trainer = training._prepare(workspace, file)
+        untrained, trainer, *_ = prepare(workspace, file)
         start = trainer.start(untrained.driver.surrogate)
         paused, _ = trainer.advance(start, range(23), ignore)
         whole, _ = trainer.advance(start, range(70), ignore)
