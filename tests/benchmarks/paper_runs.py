@@ -25,7 +25,6 @@ BRIEF = {"training.steps": 600}
 WITHOUT = {
     "nothing": {},
     "mirroring": {"training.mirror": False},
-    "mirroring and blends": {"training.mirror": False, "training.blend": False},
     "SOAP (AdamW instead)": {"training.optimiser": "adamw", "training.learning_rate": 3e-3},
     "rehearsal, and so all of these": {"training.rehearse": False},
 }

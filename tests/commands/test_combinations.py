@@ -11,7 +11,7 @@ BRIEF = {
     "data.test": 1,
     "training.steps": 4,
     "training.batch": 2,
-    "training.shards": 1,
+    "training.rehearse": "false",  # each surrogate's own loss; other tests rehearse
     "training.validations": 1,
     "report.baselines": "false",
 }
@@ -27,8 +27,6 @@ def test_combination_runs(cli, tmp_path, study, coupler, surrogate):
         "coupler.name": coupler,
         "solver.end_time": END_TIMES[study],
     }
-    if surrogate == "pgml":  # so that its own loss is used on both solvers
-        chosen["training.rehearse"] = "false"
     sets = [f"--set={key}={value}" for key, value in (BRIEF | chosen).items()]
     assert cli("run", study, "-o", "trained", *sets)[0] is None
     metrics = json.loads((tmp_path / "trained" / "metrics.json").read_text())
