@@ -64,6 +64,7 @@ class Schooling(NamedTuple):
     """What training had besides the study's designs, and what its coupler loses at best."""
 
     mirrored: str | None = None  # the parameter whose other sign gives a run's mirror image
+    blends: int = 0
     extra: Sequence[dict[str, float]] = ()
     replay_error: float | None = None  # 1 - R² with the true targets, if the coupler asked
 

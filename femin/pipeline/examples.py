@@ -9,6 +9,7 @@ import numpy as np
 
 from ..interfaces.coupler import Coupler, Fields
 from ..interfaces.surrogate import Signals
+from ..learning.blending import blend_count, blends
 from ..learning.lessons import Examples
 from ..learning.scaling import Scaling
 from ..learning.shelf import Shelf
@@ -56,12 +57,23 @@ def scaled(runs: Iterable[Examples], scaling: Scaling) -> Iterator[Examples]:
 
 
 def shelve(seen: Seen, coupler: Coupler, file: IO[bytes]) -> tuple[Scaling, Shelf[Examples]]:
-    """Writes the scaled training runs to `file`, holding one at a time."""
+    """Writes the scaled training runs to `file`, holding one at a time, and then their blends."""
     # Each recording builds its model, so they are made once and read back for the later passes.
     with scratch_file(seen.workspace) as scratch:
         unscaled = Shelf(scratch, seen.examples(coupler))
         scaling = Scaling.fit(_SignalsOf(unscaled), coupler.quantities())
-        return scaling, Shelf(file, scaled(unscaled, scaling))
+        shelf = Shelf(file, scaled(unscaled, scaling))
+
+    study, runs = seen.workspace.study, len(shelf)
+    training, count = study.training, blend_count(runs)
+    fits = (runs + count) * shelf.run_bytes <= 1e9 * training.memory
+    if training.rehearse and training.blend and study.ranges and count and fits:
+        low, high = np.transpose(list(study.ranges.values()))
+        points = np.array([[design[name] for name in study.ranges] for design in seen.designs])
+        made = blends(shelf.stacked(range(runs)).signals, (points - low) / (high - low))
+        first = next(iter(shelf))
+        shelf.extend(first._replace(signals=signals) for signals in made)
+    return scaling, shelf
 
 
 def scratch_file(workspace: Workspace) -> IO[bytes]:

@@ -72,6 +72,7 @@ def prepare(workspace: Workspace, file: IO[bytes]) -> Prepared:
         ),
         schooling=Schooling(
             mirrored=seen.mirror and seen.mirror.parameter,
+            blends=len(shelf) - len(seen.designs),
             replay_error=replays[-1] if replays and replays[-1] < math.inf else None,
         ),
     )

@@ -33,7 +33,8 @@ class Data(Settings):
 
 class Training(Settings):
     rehearse: bool = False  # through the coupler's echo, in place of the surrogate's own loss
-    mirror: bool = True  # a rehearsal also takes the mirror images of runs, if they are exact
+    mirror: bool = True  # these two add examples that need no simulation, to a rehearsal
+    blend: bool = True
     steps: PositiveInt = 4000
     batch: int = Field(32, ge=1, le=65_536)
     shards: int = Field(2, ge=1, le=256)

@@ -75,6 +75,11 @@ def like_the_paper(case, coupler, network, seed=0):
     return run(study, PAPERS_DATA | overrides | chosen, case, coupler, network, seed)
 
 
+def force_with_more_designs():
+    more = {"data.train": 96, "data.extra": 0, "training.steps": 3000, "coupler.name": "force"}
+    return run("tct", PAPERS_DATA | NO_BANDS | more, "force", "more")
+
+
 def front_end():
     return run("front-end", {"report.baselines": False})
 

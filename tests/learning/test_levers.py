@@ -1,10 +1,12 @@
-"""SOAP, and mirror images."""
+"""SOAP, blended runs and mirror images."""
 
 import jax
 import numpy as np
 import optax
+import pytest
 
 import femin
+from femin.learning.blending import blends
 from femin.learning.soap import soap
 from femin.pipeline.symmetry import Mirror
 from femin_shell import Shell
@@ -28,6 +30,18 @@ def test_soap_solves_a_regression_whose_inputs_are_too_correlated_for_adam():
 
     schedule = optax.linear_schedule(0.1, 0, 800)
     assert error(soap(schedule, 0)) < error(optax.adam(schedule)) / 2
+
+
+@pytest.mark.parametrize(("frequencies", "count"), [((1, 2), 72), ((20, 200), 0)])
+def test_runs_are_blended_only_if_they_vary_smoothly(frequencies, count):
+    points = np.linspace(0, 1, 12)[:, None]
+    time = np.linspace(0, 1, 50)[:, None]
+    targets = np.sin(np.interp(points, [0, 1], frequencies)[:, None] * time)
+    made = list(blends(femin.Signals(2 * targets, targets, targets[..., :0], points), points))
+    assert len(made) == count
+    for run in made:
+        assert run.inputs == pytest.approx(2 * run.targets)
+        assert run.targets == pytest.approx(np.sin((1 + run.parameters) * time), abs=0.01)
 
 
 def test_a_reflection_turns_a_rigid_motion_into_its_mirror_image():
