@@ -17,7 +17,7 @@ _CANDIDATES = 3  # coupled runs for each design that is chosen
 def least_sure(workspace: Workspace, trained: Trained) -> list[Case]:
     """A design whose coupled run diverges comes first."""
     wanted, cases = workspace.study.data.extra_runs, []
-    for design in extra_candidates(workspace.study, _CANDIDATES * wanted):
+    for design in extra_candidates(workspace.study, _CANDIDATES * wanted) if wanted else ():
         try:
             cases.append(workspace.case(design))
         except InputError:  # it cannot be built, so it cannot be learned

@@ -92,11 +92,12 @@ class ForceCoupler(ModeCoupler):
     def echo(self, *, key: PRNGKeyArray) -> Echo:
         """A wrong force moves a light mass, which is free or has a spring and a weak damper."""
         keys, modes, steps = jax.random.split(key, 5), self.modes, self.window / self.step
-        held = shares(modes, key=keys[0]) > 0.5
+        # An interface without totals swings between supports, so none of its modes is free.
+        held = (shares(modes, key=keys[0]) > 0.5) | (not self.totals)
         stiffness, holding = Springs.random(modes, 0.6 * steps, min(1, 0.1 * steps), key=keys[1])
         mass = decades(keys[2], (), _HEAVIEST / steps, _MASS_DECADES)
         mass *= decades(keys[4], (modes,), 2, 0.3)
-        damping = held * decades(keys[3], (modes,), 1, 3)
+        damping = held * decades(keys[3], (modes,), 1, 3 if self.totals else 2)
 
         def answer(change: Array, error: Array) -> Array:
             totals, displacement, velocity, loads, spring, _ = self._groups(change)
